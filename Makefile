@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+NODE_INSTALLED := node_modules/.installed
+
+.PHONY: demo test lint format generate bench browser constraints
+
+demo: browser
+	$(BIN)/iris demo
+
+test: browser
+	tests/install-hosts
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(INSTALLED) $(NODE_INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+	npm run --silent lint
+
+format: $(INSTALLED) $(NODE_INSTALLED)
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+	npm run --silent format -- --log-level warn
+
+generate: $(INSTALLED)
+	$(BIN)/python -m irisd_protocol.generate .
+	$(BIN)/python -m irisd.settings.reference .
+
+bench: browser
+	$(BIN)/python -m tests.bench $(ARGS)
+
+browser: $(INSTALLED)
+	$(BIN)/iris setup
+
+constraints:
+	$(BIN)/pip install --quiet --upgrade --upgrade-strategy eager -e '.[dev]'
+	{ echo '# The versions that the tests pass with. Regenerate with: make constraints'; \
+	  $(BIN)/pip freeze --exclude-editable; } > constraints.txt
+
+# Scripts that pip wrote before 25.2 import `re`, which slows every command.
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'pip>=25.2'
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+$(NODE_INSTALLED): package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@

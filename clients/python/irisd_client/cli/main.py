@@ -1,0 +1,145 @@
+"""The entry point."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from irisd_client import connection, launcher
+from irisd_client.cli import arguments, terminal
+from irisd_client.cli.terminal import Terminal
+from irisd_protocol import __version__, discovery, errors, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    Json = dict[str, Any]
+
+_WITHOUT_DAEMON: Json = {
+    "status": {"running": False},
+    "sessions": {"sessions": []},
+    "close": {"closed": []},
+}
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except BrokenPipeError:
+        code = 141  # as if SIGPIPE had ended us
+    os._exit(code)  # tearing the interpreter down would add a tenth to a quick command
+
+
+def run(words: list[str]) -> int:
+    as_json = arguments.has_flag(words, "--json")
+    name, words = arguments.split(words)
+    try:
+        result = _answer(name, words, as_json)
+    except errors.IrisError as error:
+        result = {"status": "error", "error": error.as_json()}
+    except KeyboardInterrupt:
+        stopped = errors.Cancelled("Interrupted.", hint="What was done by then stays done.")
+        result = {"status": "error", "error": stopped.as_json()}
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        failure = errors.Unavailable(
+            f"{error}.", hint="Check the working directory, and run: iris doctor"
+        )
+        result = {"status": "error", "error": failure.as_json()}
+    return 0 if result is None else report(name or "", result, as_json)
+
+
+def report(name: str, result: Json, as_json: bool) -> int:
+    """Print a result, and return its exit code."""
+    err = Terminal(sys.stderr)
+    for warning in result.get("warnings", []):
+        err.line(("warning: ", "yellow"), warning)
+    error = result.get("error")
+    if as_json:
+        sys.stdout.write(
+            terminal.safe(quickjson.dumps(result, ascii_only=not terminal.is_utf8(sys.stdout)))
+            + "\n"
+        )
+    else:
+        if result.keys() - {"status", "error"}:
+            from irisd_client.cli.show import show
+
+            show(Terminal(sys.stdout), name, result)
+        if error and name != "doctor":
+            sys.stdout.flush()
+            err.line(("error: ", "red"), error["message"], (f" {error['hint']}".rstrip(), "dim"))
+    return errors.from_json(error).exit_code if error else 0
+
+
+def _answer(name: str | None, words: list[str], as_json: bool) -> Json | None:
+    """The command's result, or None if it has printed all that there is."""
+    commands = arguments.catalog()
+    if name in (None, "version") and (name or arguments.has_flag(words, "--version", "-V", "-v")):
+        print(quickjson.dumps({"version": __version__}) if as_json else __version__)
+        return None
+    if name == "help":
+        name, words = arguments.split(words)[0], ["--help"]
+    if name is None and not arguments.has_flag(words, "--help", "-h") and words:
+        raise errors.UsageError("No command was given.", hint="See them with: iris --help")
+    if name is not None and name not in commands:
+        raise arguments.unknown_command(name, commands)
+    if name is None or arguments.has_flag(words, "--help", "-h"):
+        from irisd_client.cli import help
+
+        out = Terminal(sys.stdout)
+        help.for_command(out, name, commands[name]) if name else help.overview(out, commands)
+        return None
+    params = arguments.parse(name, commands[name], words)
+    if commands[name]["method"]:
+        result: Json = send(name, commands[name], params, os.environ, os.getcwd())
+        return result
+    return _answer_locally(name, params, commands, as_json)
+
+
+def send(name: str, command: Json, params: Json, env: Mapping[str, str], cwd: str) -> Any:
+    if command["starts"] == "none":
+        folder = discovery.data_dir(env)
+        if name == "stop":
+            stopped = launcher.stop(folder, if_idle=params.get("ifIdle", False))
+            return {"stopped": stopped, "running": discovery.live_state(folder) is not None}
+        if (state := discovery.live_state(folder)) is None:
+            return _WITHOUT_DAEMON[name]
+        return connection.call(
+            state, command["method"], params | {"caller": connection.caller(params, env, cwd)}
+        )
+    on_progress = terminal.show_progress if sys.stderr.isatty() and name == "run" else None
+    warm = command["starts"] == "browser" and not params.get("dryRun")
+    try:
+        return launcher.call(
+            command["method"], params, env, cwd, warm=warm, on_progress=on_progress
+        )
+    finally:
+        if on_progress:
+            on_progress("")
+
+
+def _answer_locally(name: str, params: Json, commands: Json, as_json: bool) -> Json:
+    if name == "completion":
+        from irisd_client.cli.help import completion
+
+        return {"script": completion(params["shell"], commands)}
+    if name == "demo":
+        from irisd_client.demo.tour import demo
+
+        def execute(words: list[str], env: dict[str, str], cwd: str) -> Any:
+            command = commands[words[0]]
+            return send(words[0], command, arguments.parse(words[0], command, words[1:]), env, cwd)
+
+        return demo(params, execute, as_json=as_json)
+    from irisd_client.cli import local
+
+    return (
+        local.connect(params, as_json=as_json) if name == "connect" else local.in_own_process(name)
+    )

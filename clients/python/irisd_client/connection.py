@@ -1,0 +1,133 @@
+"""One JSON-RPC call as a POST on a plain socket.
+
+An HTTP library would take longer to import than the call takes, and would obey HTTP_PROXY.
+"""
+
+from __future__ import annotations
+
+import _socket
+import os
+
+from irisd_protocol import discovery, errors, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Mapping
+    from typing import Any
+
+    Progress = Callable[[str], None]
+
+_HOUSEKEEPING = ("daemon.status", "daemon.stop", "session.list")
+_HOUSEKEEPING_SECONDS = 10
+_PATH_VARIABLES = ("IRIS_BROWSER", "IRIS_CONFIG_PATH", "IRIS_DB_PATH", "IRIS_DATA_DIR")
+
+
+class NotListening(errors.DaemonError):
+    """Nothing was sent, so the call can safely be made again."""
+
+
+def caller(params: object, env: Mapping[str, str], cwd: str) -> dict[str, Any]:
+    """Who we are. Of the secrets in the environment, only those that the call names travel."""
+    text = quickjson.dumps(params).upper().replace(" ", "")
+
+    def travels(name: str) -> bool:
+        if name.startswith(discovery.SECRET_PREFIX):
+            return "{{SECRET:" + name.removeprefix(discovery.SECRET_PREFIX).upper() + "}}" in text
+        is_ours = name.startswith("IRIS_") and not name.startswith("IRIS_CONNECT_TOKEN")
+        return is_ours or name in discovery.CALLER_VARIABLES
+
+    chosen = with_absolute_paths({name: env[name] for name in env if travels(name)}, cwd)
+    return {"cwd": cwd, "projectRoot": discovery.project_root(cwd), "env": chosen}
+
+
+def with_absolute_paths(env: dict[str, str], cwd: str) -> dict[str, str]:
+    """The daemon has another working directory, and perhaps another HOME."""
+    env.setdefault("IRIS_CONFIG_PATH", "~/.iris/config.json")
+    for name in _PATH_VARIABLES:
+        if env.get(name) and (name != "IRIS_BROWSER" or "/" in env[name]):
+            env[name] = os.path.join(cwd, os.path.expanduser(env[name]))
+    return env
+
+
+def call(
+    state: Mapping[str, Any],
+    method: str,
+    params: Mapping[str, Any],
+    on_progress: Progress | None = None,
+) -> Any:
+    """The call's result. Closing the socket, as Ctrl-C does, cancels it in the daemon."""
+    request = quickjson.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+    host, port = state.get("host", "127.0.0.1"), state["port"]
+    lines = [
+        "POST /rpc HTTP/1.1",
+        f"Host: {discovery.address(state)}",
+        f"Authorization: Bearer {state['token']}",
+        "Content-Type: application/json",
+        f"Content-Length: {len(request)}",
+        "Connection: close",
+        *(["Accept: application/x-ndjson"] if on_progress else []),
+        *(["X-Iris-Probe: 1"] if method in _HOUSEKEEPING else []),
+    ]
+    link = _socket.socket(_socket.AF_INET6 if ":" in host else _socket.AF_INET)
+    try:
+        link.settimeout(_HOUSEKEEPING_SECONDS if method in _HOUSEKEEPING else None)
+        try:
+            link.connect((host.encode(), port))  # as bytes, or Python imports the idna codec
+        except OSError as error:
+            raise NotListening(
+                f"The daemon does not listen on port {port}: {error}.", hint="Run: iris stop"
+            ) from None
+        link.sendall("\r\n".join([*lines, "", request]).encode())
+        for message in _messages(link):
+            if message.get("method") != "progress":
+                return result_of(message)
+            if on_progress:
+                on_progress(message["params"]["message"])
+    except TimeoutError:
+        raise errors.DaemonError(
+            f"The daemon (pid {state['pid']}) does not answer.", hint="Run: iris stop"
+        ) from None
+    except (OSError, ValueError):
+        pass
+    finally:
+        link.close()
+    raise errors.DaemonError(
+        "The daemon stopped before it answered, so the command may be half done.",
+        hint="The next command starts a new one.",
+    )
+
+
+def _messages(link: _socket.socket) -> Iterator[dict[str, Any]]:
+    """The body's JSON: all of it as one message, or one for each chunk."""
+    received = bytearray()
+
+    def take_through(mark: bytes) -> bytes:
+        while mark not in received:
+            fill(len(received) + 1)
+        return take(received.index(mark) + len(mark))
+
+    def take(size: int) -> bytes:
+        fill(size)
+        taken = bytes(received[:size])
+        del received[:size]
+        return taken
+
+    def fill(size: int) -> None:
+        while len(received) < size:
+            if not (data := link.recv(1 << 16)):
+                raise ConnectionError
+            received.extend(data)
+
+    head = take_through(b"\r\n\r\n").lower()
+    if b"content-length:" in head:
+        yield quickjson.loads(take(int(head.partition(b"content-length:")[2].split()[0])))
+        return
+    while size := int(take_through(b"\r\n"), 16):
+        yield quickjson.loads(take(size + 2))
+
+
+def result_of(message: dict[str, Any]) -> Any:
+    if "error" not in message:
+        return message["result"]
+    error = message["error"]
+    raise errors.from_json(error | error.get("data", {}))

@@ -1,0 +1,100 @@
+"""Real commands on the shop, each printed as it would be typed."""
+
+import contextlib
+import os
+import shlex
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from irisd_client import launcher
+from irisd_client.cli.show import show
+from irisd_client.cli.terminal import Terminal
+from irisd_client.demo.server import SHOP, serve_shop
+from irisd_protocol import discovery, errors
+
+Json = dict[str, Any]
+# Runs a command line as a caller in a folder.
+Execute = Callable[[list[str], dict[str, str], str], Json]
+
+
+@dataclass(frozen=True)
+class Stop:
+    remark: str
+    command: str
+    refusal: str | None = None
+
+
+TOUR = (
+    Stop(
+        "Say what to do. Each step reports what it did.",
+        'run "fill Email with a@b.co, then click the Sign in button" --url {url}',
+    ),
+    Stop("The next command is on the same page.", 'snapshot --within "the Monstera card"'),
+    Stop(
+        "When words fit several things, IRIS lists them and does nothing.",
+        'click "Add to cart"',
+        "ambiguous",
+    ),
+    Stop("So say which.", 'click "Add to cart in the Monstera card"'),
+    Stop("A dead button is called one.", 'click "Gift wrap"'),
+    Stop(
+        "An exception comes with its file and line.",
+        'run "type SPRING into Coupon and click Apply"',
+    ),
+    Stop("The page claims success, and its server says otherwise.", 'click "Place order"'),
+    Stop(
+        "Ask why something looks as it does.", 'inspect "Place order" --property background-color'
+    ),
+)
+
+
+def demo(params: Json, execute: Execute, *, as_json: bool) -> Json:
+    out = Terminal(sys.stderr if as_json else sys.stdout)
+    with serve_shop(params.get("port", 0)) as url:
+        steps = []
+        if params.get("serve"):
+            out.line(f"The shop is at {url}. Stop it with Ctrl-C.")
+            sys.stdout.flush()
+            with contextlib.suppress(KeyboardInterrupt):
+                threading.Event().wait()
+        else:
+            steps = _tour(url, execute, None if as_json else out)
+    return {"status": "success", "url": url, "steps": steps}
+
+
+def _tour(url: str, execute: Execute, out: Terminal | None) -> list[Json]:
+    """It leaves things as it found them: no session, and no daemon that it started."""
+    env = {name: value for name, value in os.environ.items() if name != "IRIS_BASE_URL"}
+    folder = discovery.data_dir(env)
+    was_running = discovery.live_state(folder) is not None
+    session = ["--session", f"demo-{os.getpid()}"]
+    steps = []
+    try:
+        for stop in TOUR:
+            line = stop.command.format(url=url)
+            words = shlex.split(line)
+            if out:
+                out.line((f"# {stop.remark}", "dim"))
+                out.line(("$ iris " + line, "bold"))
+            result = execute(words + session, env, str(SHOP))
+            error = result.get("error")
+            if error and error["code"] != stop.refusal:
+                raise errors.from_json(error)
+            steps.append({"command": f"iris {line}", "result": result})
+            if out:
+                show(out, words[0], result)
+                if error:
+                    out.line(("error: ", "red"), error["message"])
+                out.line()
+    finally:
+        execute(["close", *session], env, str(SHOP))
+        if not was_running:
+            launcher.stop(folder, if_idle=True)
+    if out:
+        out.line(
+            "Try it yourself: `iris demo --serve --port 3000`, then `iris open localhost:3000`."
+        )
+    return steps

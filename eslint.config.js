@@ -1,0 +1,13 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: [".venv/", ".bench/", "dist/"] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error" } },
+  {
+    files: ["irisd/browser/scripts/*.js"],
+    // The daemon fills in OPTIONS, and DevTools provides getEventListeners.
+    languageOptions: { globals: { OPTIONS: "readonly", getEventListeners: "readonly" } },
+  },
+];

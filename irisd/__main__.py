@@ -1,0 +1,3 @@
+from irisd.lifecycle import main
+
+main()

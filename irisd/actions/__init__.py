@@ -1,0 +1,1 @@
+"""Acting on a page: plain words, finding targets, performing, and telling the effect."""

@@ -1,0 +1,154 @@
+"""Letting the page decide between the readings of a sentence."""
+
+from irisd.actions.fields import read_field
+from irisd.actions.locate import Matches, Purpose, look_for
+from irisd.actions.stage import Stage
+from irisd.actions.words.sentences import Ending, Reading, first_step, is_likely, not_understood
+from irisd.actions.words.targets import parse_target
+from irisd_protocol.actions import Action, Assert, Fill, Select
+
+_PURPOSES: dict[str, Purpose] = {
+    "click": "click",
+    "hover": "point",
+    "drag": "point",
+    "fill": "fill",
+    "select": "choose",
+    "check": "check",
+    "uncheck": "check",
+    "toggle": "check",
+    "upload": "upload",
+}
+# How a reading fares against the page. One that names nothing, such as a key, cannot be checked.
+_MISSING, _HIDDEN, _PARTLY, _UNCHECKED, _EXACT = range(5)
+_NAME_SLOTS = ("target", "to", "option", "thing", "words")
+_NEAR_MISS = 0.5
+
+
+class Interpreter:
+    """For one step, while the page stands still."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._seen: dict[tuple[str, Purpose], Matches] = {}
+
+    async def next_step(self, sentence: str) -> tuple[tuple[Action, ...], str]:
+        """The sentence's first actions, and what is left of it."""
+        endings = first_step(sentence)
+        if not endings:
+            raise not_understood(sentence)
+        tab = self._stage.tab
+        if tab.is_blank or tab.dialog:
+            ending = next(filter(is_likely, endings), endings[-1])
+            return ending.readings[0].actions, ending.rest
+        for index, ending in enumerate(endings):
+            if ending is endings[-1] or not await self._runs_on(ending, endings[index + 1 :]):
+                break
+        return (await self._best(ending)).actions, ending.rest
+
+    async def _runs_on(self, ending: Ending, longer: list[Ending]) -> bool:
+        """Whether the words after this ending belong to the step's own name or value."""
+        reading = await self._best(ending)
+        if reading.open_slot == "text":
+            return ending.is_weak and await self._is_prose(reading, ending)
+        if reading.open_slot not in _NAME_SLOTS:
+            return False
+        enough = _PARTLY if ending.is_elliptical else _EXACT
+        for other in longer[: 3 if ending.is_weak else 1]:
+            rival = await self._best(other)
+            is_same_step = rival.rule is reading.rule and rival.open_slot == reading.open_slot
+            if (
+                (is_same_step or isinstance(rival.actions[0], Assert))
+                and await self._rate(rival, as_name=True) in range(enough, _EXACT + 1)
+                and self._is_checkable(rival)
+            ):
+                return True
+        if not ending.is_elliptical:
+            return False
+        following = await self._best(first_step(ending.rest)[0])
+        return min([await self._rate(reading), await self._rate(following)]) < _PARTLY + (
+            not is_likely(ending)
+        )
+
+    @staticmethod
+    def _is_checkable(reading: Reading) -> bool:
+        action = reading.actions[0]
+        return action.type in _PURPOSES or (
+            isinstance(action, Assert) and action.kind == "text_visible"
+        )
+
+    async def _is_prose(self, reading: Reading, ending: Ending) -> bool:
+        """As in "fill Note with call me and check the address", with no such box on the page.
+
+        In doubt it is a step: that fails aloud, where a value with a step in it would pass.
+        """
+        fill = reading.actions[0]
+        following = (await self._best(first_step(ending.rest)[0])).actions[0]
+        named = _named(following)
+        if not isinstance(fill, Fill) or not named:
+            return False
+        target = parse_target(named[0])
+        looks_named = (
+            target.is_plainly_css
+            or target.ref
+            or target.has_noun
+            or not named[0].islower()
+            or named[0][0] in "\"'“‘"
+        )
+        matches = await self._look(*named)
+        is_near = any(described["rating"] >= _NEAR_MISS for _, described in matches.nearest)
+        if looks_named or matches.count or is_near or fill.text.lower() in named[0]:
+            return False
+        fields = await self._look(fill.selector, "fill")
+        if not fields.is_seen:
+            return False
+        _, field = await read_field(self._stage, fields.handle, "fill")
+        return (
+            field["type"] not in ("email", "password", "number", "tel", "url")
+            and field["element"]["role"] != "combobox"
+        )
+
+    async def _best(self, ending: Ending) -> Reading:
+        if len(ending.readings) == 1:
+            return ending.readings[0]
+        best, best_rating = ending.readings[0], -1
+        for reading in ending.readings:
+            rating = await self._rate(reading)
+            if rating > best_rating:
+                best, best_rating = reading, rating
+            if rating == _EXACT:
+                break
+        return best
+
+    async def _rate(self, reading: Reading, *, as_name: bool = False) -> int:
+        action = reading.actions[0]
+        named = _named(action)
+        if as_name and isinstance(action, Assert):
+            named = (f'"{action.target}"', "assert")
+        if not named:
+            return _UNCHECKED
+        matches = await self._look(*named)
+        if isinstance(action, Select) and not action.selector and not matches.count:
+            matches = await self._look(named[0], "click")
+        if isinstance(action, Assert):
+            return _EXACT if matches.is_seen else _MISSING
+        return (
+            _EXACT
+            if matches.is_sure
+            else _PARTLY
+            if matches.is_seen
+            else _HIDDEN
+            if matches.count
+            else _MISSING
+        )
+
+    async def _look(self, target: str, purpose: Purpose) -> Matches:
+        if (target, purpose) not in self._seen:
+            self._seen[target, purpose] = await look_for(self._stage, target, purpose)
+        return self._seen[target, purpose]
+
+
+def _named(action: Action) -> tuple[str, Purpose] | None:
+    if isinstance(action, Select) and not action.selector:
+        return action.options[0], "option"
+    selector = getattr(action, "selector", None)
+    return (selector, _PURPOSES[action.type]) if selector and action.type in _PURPOSES else None

@@ -1,0 +1,323 @@
+"""Running a sentence or a list of actions in a session, to the `run` envelope."""
+
+import asyncio
+import contextlib
+import re
+import time
+import uuid
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from irisd.actions.interpret import Interpreter
+from irisd.actions.keyboard import HIDDEN_VALUE
+from irisd.actions.late import Aftermath, add_news, read_late_changes
+from irisd.actions.navigation import require_allowed, resolve_url
+from irisd.actions.perform import describe, perform
+from irisd.actions.stage import Stage
+from irisd.actions.words.sentences import first_step, is_likely, provisional_plan
+from irisd.browser.options import policy_for
+from irisd.browser.policy import origin_of
+from irisd.browser.session import Session
+from irisd.browser.sessions import Sessions
+from irisd.browser.tab import DialogOpened
+from irisd.browser.world import Gone
+from irisd.call import Call
+from irisd.events import EventLog
+from irisd.settings import known
+from irisd.settings.layers import Settings
+from irisd.store.history import RunHistory
+from irisd_protocol.actions import Action, Navigate
+from irisd_protocol.errors import (
+    BadEffect,
+    InvalidValue,
+    IrisError,
+    NoSession,
+    NotActionable,
+    NotFound,
+    NotUnderstood,
+    TimedOut,
+)
+from irisd_protocol.operations.hands import Acting, ActionResult, RunResult, Translation
+from irisd_protocol.operations.history import PastRun
+from irisd_protocol.operations.sessions import SessionOptions
+from irisd_protocol.shapes import Effect, Problem
+
+_MUST_CHANGE = ("click", "press", "drag")
+_SECRET_QUERY = re.compile(
+    r"([?&#][\w-]*(?:token|secret|passw|key|auth|signature)[\w-]*=)[^&#\s\"]+", re.I
+)
+
+
+@dataclass
+class Job:
+    """Either `instruction` or `actions`."""
+
+    params: Acting
+    instruction: str | None = None
+    actions: list[Action] = field(default_factory=list)
+    url: str | None = None
+    pin_secrets: bool = False
+    retries: int = 0
+    retry_delay_ms: float = 0
+    slow_mo_ms: float = 0
+
+
+@dataclass
+class _SeenBaseUrl:
+    url: str = ""
+
+
+class Runner:
+    def __init__(
+        self, sessions: Sessions, history: RunHistory, events: EventLog, limits: Settings
+    ) -> None:
+        self._sessions = sessions
+        self._history = history
+        self._events = events
+        self._limits = limits
+
+    def translate(self, job: Job) -> Translation:
+        """The job's actions as far as they can be told without a page."""
+        most = self._limits[known.ACTIONS]
+        actions, reasoning = job.actions, "Given as actions"
+        if job.instruction is not None:
+            longest = self._limits[known.INSTRUCTION_CHARS]
+            if len(job.instruction) > longest:
+                raise InvalidValue(
+                    f"The instruction is over the limit of {longest} characters (IRIS_MAX_INSTRUCTION_CHARS).",
+                    hint="Split it into several runs.",
+                )
+            actions, patterns = provisional_plan(job.instruction, most)
+            reasoning = "Matched: " + "; ".join(dict.fromkeys(patterns)).replace("_", " ")
+        if len(actions) > most:
+            raise InvalidValue(
+                f"The request is over the limit of {most} actions (IRIS_MAX_ACTIONS).",
+                hint="Split it into several runs.",
+            )
+        return Translation(
+            confidence=1 if job.instruction is None else 0.9, reasoning=reasoning, actions=actions
+        )
+
+    async def run(self, call: Call, job: Job, *, dry_run: bool = False) -> RunResult:
+        """Failures of the page or the machine come back in the envelope; bad input is raised."""
+        label = (
+            "; ".join(map(describe, job.actions)) if job.instruction is None else job.instruction
+        )
+        result = RunResult(instruction=label)
+        started_at, started = datetime.now(UTC), time.monotonic()
+        passwords: list[str] = []
+        _ = call.settings  # a broken file is reported even by a dry run
+        status = "cancelled"
+        try:
+            try:
+                result.translation = self.translate(job)
+            except NotUnderstood as error:
+                result.translation = Translation(confidence=0, reasoning=error.message, actions=[])
+                _fail(result, error)
+            if result.status == "success" and not dry_run:
+                self._history.prepare()
+                await self._run_in_session(call, job, result, passwords)
+            status = result.status
+        except IrisError:
+            dry_run = True
+            raise
+        finally:
+            if not dry_run:
+                duration = round((time.monotonic() - started) * 1000)
+                past = _as_past_run(call, job, result, status, started_at, duration, passwords)
+                self._events.publish(
+                    "run",
+                    call.owner,
+                    job.params.session,
+                    call.masker.data(past.model_dump(exclude={"results", "project", "session"})),
+                )
+                await self._history.record(call, past)
+        return result
+
+    async def _run_in_session(
+        self, call: Call, job: Job, result: RunResult, passwords: list[str]
+    ) -> None:
+        assert result.translation
+        try:
+            async with self._sessions.use(call, job.params) as session:
+                stage = Stage(call, session, job.params.strict, passwords=passwords)
+                try:
+                    await self._run_steps(stage, job, result)
+                except IrisError as error:
+                    if isinstance(error, TimedOut):
+                        session.recover_soon()
+                    _fail(result, error)
+                finally:
+                    if session.is_open:
+                        session.window.dialog_answer = None
+                await add_news(stage, result)
+        except IrisError as error:
+            _fail(result, error)
+        asserted = [step.success for step in result.results if step.action.type == "assert"]
+        planned = sum(action.type == "assert" for action in result.translation.actions)
+        if planned:
+            result.goal_met = len(asserted) == planned and all(asserted)
+        failed_late = [late for late in result.late if _fault(late.effect)]
+        if job.params.strict and len(result.results) > 1 and failed_late and not result.error:
+            _fail(result, _strict_failure(failed_late[0].after, failed_late[0].effect))
+
+    async def _run_steps(self, stage: Stage, job: Job, result: RunResult) -> None:
+        call, session = stage.call, stage.session
+        assert result.translation
+        first = result.translation.actions[0]
+        start = _start_url(call, session, job, first)
+        flags = job.params if isinstance(job.params, SessionOptions) else SessionOptions()
+        typed = start or (first.url if isinstance(first, Navigate) else None)
+        opening = typed and resolve_url(call, session, typed)
+        if opening and flags.block_private_hosts:
+            require_allowed(policy_for(call, flags), opening)
+        if not opening and not session.is_open and first.type not in ("tab", "pause"):
+            raise NoSession(
+                f"No page is open in the session {session.name}.",
+                hint="Open one with: iris open URL (or give --url)",
+            )
+        async with call.step("starting the browser", at_least_ms=30_000):
+            await session.prepare(call, flags, opening)
+        session.window.dialog_answer = job.params.dialog
+        result.executed = True
+        if start:
+            result.opened, failure = await self._step(stage, job, Navigate(url=start))
+            if failure:
+                raise failure
+        async for action in self._actions(stage, job, result):
+            if job.pin_secrets and stage.secret_origin is None and not stage.tab.is_blank:
+                stage.secret_origin = origin_of(stage.tab.url) or "no origin"
+            step, failure = await self._step(stage, job, action)
+            result.results.append(step)
+            if failure:
+                raise failure
+
+    async def _actions(self, stage: Stage, job: Job, result: RunResult) -> AsyncIterator[Action]:
+        """Each step of a sentence is read against the page that the one before it left."""
+        for action in job.actions:
+            yield action
+        assert result.translation
+        rest, done = job.instruction, list[Action]()
+        most = self._limits[known.ACTIONS]
+        while rest:
+            actions, rest = await _next_step(stage, rest)
+            done += actions
+            with contextlib.suppress(NotUnderstood):
+                result.translation.actions = done + (
+                    provisional_plan(rest, most)[0] if rest else []
+                )
+            for action in actions:
+                yield action
+
+    async def _step(
+        self, stage: Stage, job: Job, action: Action
+    ) -> tuple[ActionResult, IrisError | None]:
+        call, session = stage.call, stage.session
+        await call.progress(describe(action))
+        if job.slow_mo_ms:
+            await asyncio.sleep(job.slow_mo_ms / 1000)
+        step, failure = await perform(stage, action)
+        for _ in range(job.retries):
+            if isinstance(failure, NotFound | NotActionable):
+                await asyncio.sleep(job.retry_delay_ms / 1000)
+                step, failure = await perform(stage, action)
+        if action.type in ("assert", "wait", "pause") and session.is_open:
+            with contextlib.suppress(DialogOpened, IrisError):
+                async with call.step("reading the page"), stage.tab.attended():
+                    await read_late_changes(stage)
+        told = _without_passwords(call.masker.data(step.model_dump()), stage.passwords)
+        self._events.publish("action", session.owner, session.name, told)
+        is_idle = action.type in _MUST_CHANGE and not step.effect.changed
+        is_held = Aftermath.of(session).held is not None
+        if (
+            stage.strict
+            and not failure
+            and not is_held
+            and (is_idle or _fault(step.effect) or not step.effect.settled)
+        ):
+            failure = _strict_failure(describe(action), step.effect)
+        return step, failure
+
+
+async def _next_step(stage: Stage, sentence: str) -> tuple[tuple[Action, ...], str]:
+    with contextlib.suppress(DialogOpened, Gone):
+        async with stage.call.step("reading the page"), stage.tab.attended():
+            return await Interpreter(stage).next_step(sentence)
+    endings = first_step(sentence)
+    ending = next(filter(is_likely, endings), endings[-1])
+    return ending.readings[0].actions, ending.rest
+
+
+def _start_url(call: Call, session: Session, job: Job, first: Action) -> str | None:
+    """The base URL is for a session with no page, and counts again whenever it changes."""
+    base = call.settings[known.BASE_URL]
+    seen: _SeenBaseUrl = session.memory.setdefault(_SeenBaseUrl, _SeenBaseUrl(base))
+    is_new = bool(base) and base != seen.url
+    seen.url = base or seen.url
+    if job.url or isinstance(first, Navigate):
+        return job.url
+    return base if base and (is_new or not session.is_open or session.tab.is_blank) else None
+
+
+def _fault(effect: Effect) -> bool:
+    return bool(effect.errors) or any(request.failed for request in effect.requests)
+
+
+def _strict_failure(action: str, effect: Effect) -> BadEffect:
+    return BadEffect(
+        f"{action}: {effect.summary}", hint="--strict counts this as a failure. See: iris logs"
+    )
+
+
+def _fail(result: RunResult, error: IrisError) -> None:
+    result.status, result.error = "error", Problem(**error.as_json())
+
+
+def _without_passwords(value: Any, passwords: list[str]) -> Any:
+    """For what is kept or broadcast. A reply goes only to the caller who gave them."""
+    if isinstance(value, dict):
+        return {
+            k: v if k in ("type", "status", "role") else _without_passwords(v, passwords)
+            for k, v in value.items()
+        }
+    if isinstance(value, list):
+        return [_without_passwords(item, passwords) for item in value]
+    if isinstance(value, str):
+        for password in passwords:
+            value = value.replace(password, HIDDEN_VALUE)
+        return _SECRET_QUERY.sub(r"\1[redacted]", value)
+    return value
+
+
+def _as_past_run(
+    call: Call,
+    job: Job,
+    result: RunResult,
+    status: str,
+    started_at: datetime,
+    duration: int,
+    passwords: list[str],
+) -> PastRun:
+    steps = [*([result.opened] if result.opened else []), *result.results]
+    told = {
+        "instruction": result.instruction,
+        "summary": result.error.message
+        if result.error
+        else steps[-1].effect.summary
+        if steps
+        else "",
+        "url": steps[-1].context.url if steps else None,
+        "results": [step.model_dump() for step in steps],
+    }
+    return PastRun(
+        id=uuid.uuid4().hex,
+        project=call.owner,
+        kind="run",
+        session=job.params.session,
+        status=status,
+        started_at=started_at.isoformat(timespec="milliseconds"),
+        duration=duration,
+        **_without_passwords(call.masker.data(told), passwords),
+    )

@@ -1,0 +1,60 @@
+"""What every step of a call works with."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+from irisd.browser.session import Session
+from irisd.browser.tab import Tab
+from irisd.browser.world import Gone
+from irisd.call import Call
+from irisd_protocol.errors import ActionFailed, NoSession
+from irisd_protocol.shapes import Element
+
+_POLL_SECONDS = 0.05
+
+
+@dataclass
+class Stage:
+    call: Call
+    session: Session
+    strict: bool = False
+    # The one origin on which secrets may be filled, if they are pinned.
+    secret_origin: str | None = None
+    # What the step under way acted on, or could not choose between.
+    element: Element | None = None
+    candidates: list[Element] = field(default_factory=list)
+    # Passwords that were given literally, to be kept out of history.
+    passwords: list[str] = field(default_factory=list)
+    _failures: int = 0
+
+    @property
+    def tab(self) -> Tab:
+        return self.session.tab
+
+    def require_page(self) -> None:
+        if self.tab.is_blank:
+            raise NoSession(
+                f"No page is open in the session {self.session.name}.",
+                hint="Open one with: iris open URL (or give --url)",
+            )
+        if self.tab.is_error_page:
+            raise ActionFailed(
+                f"There is no page here, because {self.tab.url} did not load.",
+                hint="Try it again with: iris reload",
+            )
+
+    async def pause(self, until: float) -> bool:
+        """Let the page move on before another try. False once the time is up."""
+        left = until - time.monotonic()
+        if left > 0:
+            await asyncio.sleep(min(_POLL_SECONDS, left))
+        return left > 0
+
+    async def outlast(self, error: Gone) -> None:
+        """A document that went away is followed by another; a dead connection is not."""
+        self._failures = self._failures + 1 if "closed" in str(error) else 0
+        if self._failures >= 10:
+            self.session.window.is_broken = True
+            self.tab.lose("the connection to the browser broke")
+        await asyncio.sleep(_POLL_SECONDS / 2)

@@ -1,0 +1,1 @@
+"""Plain words to actions and targets, as pure functions over tables."""

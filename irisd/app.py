@@ -1,0 +1,146 @@
+"""Wiring: every operation is bound to its handler here."""
+
+import asyncio
+import contextlib
+import socket
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+import uvicorn
+
+from irisd.actions.handlers import Hands
+from irisd.actions.runner import Runner
+from irisd.actions.session_commands import SessionCommands
+from irisd.browser.pool import BrowserPool
+from irisd.browser.sessions import Sessions
+from irisd.events import EventLog
+from irisd.eyes.handlers import Eyes
+from irisd.server.access import Access
+from irisd.server.control import Control
+from irisd.server.dispatch import Dispatcher
+from irisd.server.legacy import Legacy
+from irisd.server.port import OVERSIZE_FACTOR, Port
+from irisd.settings import known
+from irisd.settings.layers import Settings
+from irisd.store.history import RunHistory
+from irisd.workspace import Workspace
+from irisd_protocol.operations import daemon, eyes, hands, history, legacy, sessions
+
+_PING_SECONDS = 30
+
+
+class _Server(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The lifecycle handles signals, as browsers must close before the process ends."""
+        yield
+
+
+class App:
+    def __init__(
+        self,
+        *,
+        settings: Settings,
+        own_env: Mapping[str, str],
+        own_workspace: Workspace | None,
+        pool: BrowserPool,
+        listener: socket.socket,
+        token: str,
+        data_dir: Path,
+        request_stop: Callable[[], None],
+    ) -> None:
+        self._listener = listener
+        self._settings = settings
+        host, port = listener.getsockname()[:2]
+        events = EventLog()
+        self.history = RunHistory(data_dir, settings[known.DB_PATH], settings[known.HISTORY_RUNS])
+        self.sessions = Sessions(pool, events, settings)
+        self.dispatcher = Dispatcher(own_env, own_workspace)
+        self._port = Port(
+            self.dispatcher, Access(token, host, tuple(settings[known.ALLOWED_ORIGINS])), settings
+        )
+        control = Control(self._port, self.sessions, events, (host, port), data_dir, request_stop)
+        runner = Runner(self.sessions, self.history, events, settings)
+        self._bind_daemon(control, Legacy(runner, control))
+        self._bind_pages(Hands(runner), Eyes(self.sessions), SessionCommands(self.sessions))
+        self._server = _Server(
+            uvicorn.Config(
+                self._port.app,
+                http="httptools",
+                ws="websockets-sansio",
+                ws_max_size=settings[known.REQUEST_BYTES] * OVERSIZE_FACTOR,
+                ws_ping_interval=_PING_SECONDS,
+                ws_ping_timeout=_PING_SECONDS,
+                ws_per_message_deflate=False,
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                timeout_graceful_shutdown=2,
+            )
+        )
+        self._server.config.load()
+
+    @property
+    def idle_seconds(self) -> float:
+        is_in_use = len(self.sessions) > 0 or self._port.connections
+        return 0 if is_in_use else time.monotonic() - self._port.last_active
+
+    async def serve(self, until: asyncio.Event) -> None:
+        serving = asyncio.create_task(self._server.serve([self._listener]))
+        serving.add_done_callback(lambda _: until.set())
+        await until.wait()
+        self._server.should_exit = True
+        await self.sessions.close_all()
+        await serving
+        await self.sessions.close_all()
+        await self.history.close()
+
+    def _bind_daemon(self, control: Control, older: Legacy) -> None:
+        bind = self.dispatcher.bind
+        bind(daemon.STATUS, control.status)
+        bind(daemon.STOP, control.stop)
+        bind(daemon.SUBSCRIBE, control.subscribe)
+        bind(daemon.UNSUBSCRIBE, control.unsubscribe)
+        bind(daemon.CANCEL, control.cancel)
+        bind(daemon.DISCOVER, control.discover)
+        bind(sessions.LIST, self.sessions.list_sessions)
+        bind(sessions.CLOSE, self.sessions.close_sessions)
+        bind(history.HISTORY, self.history.list)
+        bind(legacy.EXECUTE_COMMAND, older.execute_command)
+        bind(legacy.LAUNCH_BROWSER, older.launch_browser)
+        bind(legacy.EXECUTE_BROWSER_ACTION, older.execute_browser_action)
+        bind(legacy.GET_BROWSER_STATUS, older.get_browser_status)
+        bind(legacy.CLOSE_BROWSER, older.close_browser)
+        bind(legacy.GET_STATUS, older.get_status)
+
+    def _bind_pages(self, acting: Hands, reading: Eyes, session: SessionCommands) -> None:
+        bind = self.dispatcher.bind
+        bind(hands.RUN, acting.run)
+        bind(hands.ACT, acting.act)
+        bind(hands.OPEN, acting.open)
+        bind(hands.CLICK, acting.click)
+        bind(hands.FILL, acting.fill)
+        bind(hands.SELECT, acting.select)
+        bind(hands.CHECK, acting.check)
+        bind(hands.UNCHECK, acting.uncheck)
+        bind(hands.HOVER, acting.hover)
+        bind(hands.PRESS, acting.press)
+        bind(hands.UPLOAD, acting.upload)
+        bind(hands.DRAG, acting.drag)
+        bind(hands.SCROLL, acting.scroll)
+        bind(hands.WAIT, acting.wait)
+        bind(hands.BACK, acting.back)
+        bind(hands.FORWARD, acting.forward)
+        bind(hands.RELOAD, acting.reload)
+        bind(hands.DIALOG, acting.dialog)
+        bind(eyes.SNAPSHOT, reading.snapshot)
+        bind(eyes.SCREENSHOT, reading.screenshot)
+        bind(eyes.LOGS, reading.logs)
+        bind(eyes.INSPECT, reading.inspect)
+        bind(eyes.JS, reading.js)
+        bind(sessions.EMULATE, session.emulate)
+        bind(sessions.TABS, session.tabs)
+        bind(sessions.AUTH, session.auth)

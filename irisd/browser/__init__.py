@@ -1,0 +1,1 @@
+"""The one door to the browser: only this package opens pages."""

@@ -1,0 +1,212 @@
+// What the daemon can call. It is a global of our isolated world, which the page cannot see.
+import { aim, centre, frameOrigin, lift, obstacles, whyHidden } from "./aim.js";
+import { adoptRoot, ask, checkListeners, encode } from "./bridge.js";
+import { drain } from "./changes.js";
+import {
+  focus,
+  hasFocus,
+  lastValue,
+  matchOptions,
+  readField,
+  selectOptions,
+  setValue,
+} from "./fields.js";
+import { find } from "./find.js";
+import { listenFirst } from "./guard.js";
+import { readLines } from "./lines.js";
+import { labelOf } from "./names.js";
+import { outline } from "./outline.js";
+import { describe, held } from "./refs.js";
+import { isControlRole, isPassword, roleOf, valueOf } from "./roles.js";
+import { pageScroller, scroll } from "./scrolling.js";
+import { begin, end, expectsMore, nextFrame, settle } from "./settle.js";
+import { intersect, isDialog, isShown, modalAmong, viewportBox } from "./sight.js";
+import { allElements, closest, contains, shorten } from "./tree.js";
+import { fold, hasPhrase, likeness, phrase } from "./wording.js";
+
+const frameOwners = new Map();
+const frameNumbers = new WeakMap();
+
+const asBox = ({ x, y, width, height }) => ({ x, y, width, height });
+
+/** Whether some text is on show; if not, the line that comes nearest. */
+function findText({ text, horizonMs }) {
+  const lines = readLines(document.documentElement).map((line) => line.text);
+  const fields = [...document.querySelectorAll("select, :placeholder-shown")].filter(isShown);
+  const chosen = fields.map((field) => field.placeholder ?? valueOf(field));
+  const wanted = fold(text);
+  const isThere = hasPhrase(fold([...lines, ...chosen].join(" ")), wanted);
+  const asked = phrase(text);
+  const rated = isThere
+    ? []
+    : lines
+        .slice(0, 2000)
+        .filter((line) => line.length < 200)
+        .map((line) => [likeness(asked, phrase(line)), line]);
+  const [rating, nearest] = rated.reduce((a, b) => (b[0] > a[0] ? b : a), [0, ""]);
+  return {
+    isThere,
+    nearest: rating > 0.4 ? shorten(nearest, 100) : null,
+    expectsMore: expectsMore(horizonMs),
+  };
+}
+
+/** For each child frame: its name, whether it is on show, and whether a modal stands before it. */
+function frameStates() {
+  const dialogs = frameOwners.size
+    ? allElements().filter((element) => isDialog(element) && isShown(element))
+    : [];
+  const modal = modalAmong(dialogs);
+  const states = {};
+  for (const [number, owner] of frameOwners) {
+    if (!owner.isConnected) frameOwners.delete(number);
+    const name = labelOf(owner) || owner.title || owner.name || owner.id || "";
+    states[number] = {
+      name,
+      isShown: !whyHidden(owner),
+      isInModal: Boolean(modal) && contains(modal, owner),
+    };
+  }
+  return states;
+}
+
+/** Where secrets stand on screen, so that a screenshot can cover them. */
+function secretBoxes({ values }) {
+  const holds = (text) => values.some((value) => text.toLowerCase().includes(value.toLowerCase()));
+  const fields = allElements().filter(
+    (at) =>
+      at.matches("input, textarea") &&
+      at.type !== "password" &&
+      (holds(at.value) || (isPassword(at) && at.value)),
+  );
+  const echoes = readLines(document.documentElement).filter((line) => holds(line.text));
+  const tightest = ({ hosts }) => hosts.findLast((host) => holds(host.textContent)) ?? hosts[0];
+  return [...fields, ...echoes.map(tightest)].map((element) =>
+    asBox(element.getBoundingClientRect()),
+  );
+}
+
+function pageGeometry() {
+  const pane = pageScroller();
+  const isPane = pane !== document.scrollingElement;
+  const view = isPane ? intersect(pane.getBoundingClientRect(), viewportBox()) : null;
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  return {
+    scrollX,
+    scrollY,
+    scrollWidth,
+    scrollHeight,
+    width: innerWidth,
+    height: innerHeight,
+    isDark: matchMedia("(prefers-color-scheme: dark)").matches,
+    hiddenInPane: view ? pane.scrollHeight - pane.clientHeight : 0,
+  };
+}
+
+// Lazy images load only as they near the viewport, which a full-page capture never brings about.
+async function loadLazyImages() {
+  const lazy = [...document.querySelectorAll("img[loading=lazy]")].filter(
+    (image) => !image.complete && image.checkVisibility(),
+  );
+  const arrivals = lazy.slice(0, 200).map((image) =>
+    Object.assign(new Image(), { src: image.currentSrc || image.src })
+      .decode()
+      .catch(() => {}),
+  );
+  await Promise.race([
+    Promise.all([...arrivals, document.fonts.ready]),
+    new Promise((resolve) => setTimeout(resolve, 2000)),
+  ]);
+}
+
+/** Null if `pattern`, written as /…/, is not a valid one. */
+function matchesPattern({ text, pattern }) {
+  const end = pattern.lastIndexOf("/");
+  try {
+    return new RegExp(pattern.slice(1, end), pattern.slice(end + 1)).test(text);
+  } catch {
+    return null;
+  }
+}
+
+/** For a heading or a bare piece of text, the nearest element that holds more than that. */
+function sectionOf({ number }) {
+  const element = held(number);
+  const isTitle = element.matches("h1, h2, h3, h4, h5, h6, legend, caption, td, th, span, label");
+  if (!isTitle) return number;
+  const holdsMore = (at) =>
+    at !== element && at.textContent.trim().length > element.textContent.trim().length;
+  const box = closest(
+    element,
+    (at) => holdsMore(at) && !at.matches("header, .card-header, td, th"),
+  );
+  return box ? describe(box).number : number;
+}
+
+function inspect({ number }) {
+  const element = held(number);
+  if (!element) return null;
+  return {
+    box: asBox(element.getBoundingClientRect()),
+    hidden: whyHidden(element),
+    ...obstacles(element),
+  };
+}
+
+globalThis.iris = {
+  aim,
+  begin,
+  end,
+  settle,
+  nextFrame,
+  find,
+  findText,
+  scroll,
+  inspect,
+  centre,
+  hasFocus,
+  lastValue,
+  readField,
+  focus,
+  setValue,
+  matchOptions,
+  selectOptions,
+  frameStates,
+  secretBoxes,
+  pageGeometry,
+  loadLazyImages,
+  held,
+  adoptRoot,
+  encode,
+  late: () => drain({ mayReuse: true }),
+  includes: ({ text, part }) => hasPhrase(fold(text), fold(part)),
+  matchesPattern,
+  sectionOf,
+  title: () => document.title,
+  expectsMore: ({ horizonMs }) => expectsMore(horizonMs),
+  outline: (request) => outline(request, frameNumbers),
+  boxes: ({ numbers }) =>
+    numbers.map(
+      (number) =>
+        held(number) && {
+          ...describe(held(number)),
+          box: asBox(held(number).getBoundingClientRect()),
+        },
+    ),
+  computed: ({ number, names }) =>
+    names.map((name) =>
+      CSS.supports(name, "inherit") ? getComputedStyle(held(number)).getPropertyValue(name) : null,
+    ),
+  adoptFrame(owner, number) {
+    frameOwners.set(number, owner);
+    frameNumbers.set(owner, number);
+  },
+  frameOrigin: ({ frame }) => frameOrigin(frameOwners.get(frame)),
+  lift: ({ frame, point }) => lift(frameOwners.get(frame), point),
+};
+
+performance.addEventListener("iris:survey", () => {
+  for (const element of allElements()) if (!isControlRole(roleOf(element))) checkListeners(element);
+});
+listenFirst();
+ask("roots");

@@ -1,0 +1,59 @@
+// Scrolling the page, or whichever element really scrolls.
+import { tagLabel } from "./names.js";
+import { held } from "./refs.js";
+import { place } from "./settle.js";
+import { intersect, isShown, viewportBox } from "./sight.js";
+import { allElements, closest } from "./tree.js";
+
+const SCREENFUL = 0.85;
+
+function canScroll(element, isSideways) {
+  const room = isSideways
+    ? element.scrollWidth - element.clientWidth
+    : element.scrollHeight - element.clientHeight;
+  if (room < 2) return false;
+  if (element === document.scrollingElement) return true;
+  return /auto|scroll/.test(getComputedStyle(element)[isSideways ? "overflowX" : "overflowY"]);
+}
+
+// Many apps keep the document still and scroll a pane, or a dialog, inside it.
+function mainScroller(isSideways) {
+  const centre = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  const inDialog =
+    centre?.closest("dialog, [role=dialog]") && closest(centre, (at) => canScroll(at, isSideways));
+  if (inDialog) return inDialog;
+  if (canScroll(document.scrollingElement, isSideways)) return document.scrollingElement;
+  const area = (element) => {
+    const box = intersect(element.getBoundingClientRect(), viewportBox());
+    return Math.max(0, box.right - box.left) * Math.max(0, box.bottom - box.top);
+  };
+  const panes = allElements().filter(
+    (element) => canScroll(element, isSideways) && isShown(element),
+  );
+  return panes.sort((a, b) => area(b) - area(a))[0] ?? document.scrollingElement;
+}
+
+/** Returns a sentence on where the scroller stands, if it could not move. */
+export function scroll({ number, direction, pixels }) {
+  const element = number ? held(number) : null;
+  if (!direction)
+    return (
+      element?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }) && null
+    );
+  const isSideways = direction === "left" || direction === "right";
+  const scrolls = (at) => canScroll(at, isSideways);
+  const scroller = element
+    ? ([element, ...allElements(element)].find(scrolls) ?? closest(element, scrolls) ?? element)
+    : mainScroller(isSideways);
+  const before = place(scroller);
+  const screen = isSideways ? scroller.clientWidth : scroller.clientHeight;
+  const isToEnd = direction === "top" || direction === "bottom";
+  const distance =
+    (isToEnd ? scroller.scrollHeight : (pixels ?? screen * SCREENFUL)) *
+    (/up|left|top/.test(direction) ? -1 : 1);
+  scroller.scrollBy({ [isSideways ? "left" : "top"]: distance, behavior: "instant" });
+  if (place(scroller) !== before) return null;
+  return `${scroller === document.scrollingElement ? "the page" : tagLabel(scroller)} can scroll no further (${before})`;
+}
+
+export const pageScroller = () => mainScroller(false);

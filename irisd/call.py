@@ -1,0 +1,94 @@
+"""One call: who made it, with which settings, and how long it may take."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from irisd.secrets import Masker
+from irisd.settings import known
+from irisd.settings.layers import Settings
+from irisd.workspace import Workspace
+from irisd_protocol.errors import TimedOut, UsageError
+
+NO_PROJECT = "(no project)"
+
+
+@dataclass(eq=False)
+class Connection:
+    """A WebSocket, or one POST."""
+
+    notify: Callable[[str, dict[str, object]], Awaitable[None]] | None = None
+    is_socket: bool = False
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    calls: dict[object, asyncio.Task[object]] = field(default_factory=dict)
+    subscription: asyncio.Task[None] | None = None
+    on_close: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Call:
+    connection: Connection
+    env: Mapping[str, str]
+    workspace: Workspace | None
+    id: str | int | float | None = None
+    names_caller: bool = False
+    masker: Masker = field(default_factory=Masker)
+    warnings: list[str] = field(default_factory=list)
+    timeout_ms: int | None = None
+    # Set as the result is handed to the connection, for what must not overtake it.
+    replied: asyncio.Event = field(default_factory=asyncio.Event)
+    _doing: str = "starting"
+    _deadline: float = float("inf")
+
+    @property
+    def owner(self) -> str:
+        return str(self.workspace.root) if self.workspace else NO_PROJECT
+
+    @cached_property
+    def settings(self) -> Settings:
+        """Read on first use, so that a broken file cannot block `status` or `stop`."""
+        settings = Settings(self.env, self.workspace)
+        self.warnings += settings.warnings
+        return settings
+
+    def files(self, purpose: str) -> Workspace:
+        if self.workspace is None:
+            raise UsageError(
+                f"{purpose} needs the caller's files, and this call names no folder.",
+                hint='Add "caller": {"cwd": "/your/project"} to the parameters.',
+            )
+        return self.workspace
+
+    def doing(self, what: str) -> None:
+        """Say what is being tried, for the message if time runs out."""
+        self._doing = what
+
+    async def progress(self, message: str) -> None:
+        if self.connection.notify and self.id is not None:
+            notice: dict[str, object] = {"id": self.id, "message": self.masker.text(message)}
+            await self.connection.notify("progress", notice)
+
+    def patience(self, seconds: float) -> float:
+        """The monotonic time at which to give up a wait, soon enough to explain why."""
+        now = time.monotonic()
+        left = self._deadline - now
+        return now + min(seconds, left - min(0.3, left / 4))
+
+    @asynccontextmanager
+    async def step(self, doing: str, *, at_least_ms: int = 0) -> AsyncIterator[None]:
+        """Hold one step to the call's timeout."""
+        limit = max(at_least_ms, self.timeout_ms or self.settings[known.TIMEOUT])
+        self._doing = doing
+        self._deadline = time.monotonic() + limit / 1000
+        try:
+            async with asyncio.timeout(limit / 1000):
+                yield
+        except TimeoutError:
+            raise TimedOut(
+                f"Timed out after {limit} ms while {self._doing}.",
+                hint="The session can be used again. If the page is only slow, raise --timeout.",
+            ) from None

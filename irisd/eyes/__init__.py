@@ -1,0 +1,1 @@
+"""Reading a page: snapshot, screenshot, logs, inspect and js."""

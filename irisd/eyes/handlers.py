@@ -1,0 +1,36 @@
+"""The commands that read a page."""
+
+from irisd.actions.reading import on_stage, read_page
+from irisd.browser.sessions import Sessions
+from irisd.call import Call
+from irisd.eyes.inspect import inspect
+from irisd.eyes.js import js
+from irisd.eyes.logs import logs
+from irisd.eyes.screenshot import screenshot
+from irisd.eyes.snapshot import snapshot
+from irisd_protocol.operations import eyes
+
+
+class Eyes:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+
+    async def snapshot(self, call: Call, params: eyes.SnapshotParams) -> eyes.Snapshot:
+        async with on_stage(self._sessions, call, params) as stage:
+            return await read_page(stage, lambda: snapshot(stage, params))
+
+    async def screenshot(self, call: Call, params: eyes.ScreenshotParams) -> eyes.Screenshot:
+        async with on_stage(self._sessions, call, params) as stage:
+            return await read_page(stage, lambda: screenshot(stage, params))
+
+    async def inspect(self, call: Call, params: eyes.InspectParams) -> eyes.Inspection:
+        async with on_stage(self._sessions, call, params) as stage:
+            return await read_page(stage, lambda: inspect(stage, params))
+
+    async def logs(self, call: Call, params: eyes.LogsParams) -> eyes.Logs:
+        async with on_stage(self._sessions, call, params) as stage, call.step("reading sources"):
+            return await logs(stage, params)
+
+    async def js(self, call: Call, params: eyes.JsParams) -> eyes.JsResult:
+        async with on_stage(self._sessions, call, params, needs_page=False) as stage:
+            return await js(stage, params)

@@ -1,0 +1,1 @@
+"""The one port: who may connect, JSON-RPC, and dispatch to the features."""

@@ -1,0 +1,133 @@
+"""From a request to its handler: validation, the caller, cancellation and masking."""
+
+import asyncio
+import difflib
+import os
+import time
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from irisd import log
+from irisd.call import Call, Connection
+from irisd.server.jsonrpc import Request
+from irisd.workspace import Workspace
+from irisd_protocol import discovery
+from irisd_protocol.errors import Cancelled, InvalidRequest, InvalidValue, IrisError, UnknownMethod
+from irisd_protocol.operation import Caller, Operation, Params, Result
+
+P = TypeVar("P", bound=Params)
+R = TypeVar("R", bound=BaseModel)
+
+
+class Dispatcher:
+    def __init__(self, own_env: Mapping[str, str], own_workspace: Workspace | None) -> None:
+        """A call that names no caller is taken to come from where the daemon was started."""
+        self.bound: dict[
+            str, tuple[Operation[Any, Any], Callable[[Call, Any], Awaitable[Any]]]
+        ] = {}
+        self._own_env = own_env
+        self._own_workspace = own_workspace
+
+    def bind(self, operation: Operation[P, R], handler: Callable[[Call, P], Awaitable[R]]) -> None:
+        self.bound[operation.name] = (operation, handler)
+
+    async def handle(self, connection: Connection, request: Request) -> Any:
+        """The result as JSON data. Only an IrisError comes out, with no secret in it."""
+        if request.method not in self.bound:
+            near = difflib.get_close_matches(request.method[:100], self.bound, 1)
+            raise UnknownMethod(
+                f"Method not found: {request.method[:100]}",
+                hint=f"Did you mean {near[0]}?" if near else "rpc.discover lists them all.",
+            )
+        operation, handler = self.bound[request.method]
+        if operation.needs_socket and not connection.is_socket:
+            raise InvalidRequest(
+                f"{operation.name} needs a WebSocket.", hint="Connect to / or /v1/."
+            )
+        raw = dict(request.params)
+        call = self._call_for(connection, request, raw.pop("caller", None))
+        params = _validated(operation.params, raw)
+        if operation.needs_workspace:
+            call.files(operation.name)
+        started, outcome = time.monotonic(), "ok"
+        try:
+            result = await self._run(call, handler(call, params))
+            if isinstance(result, Result):
+                result.warnings = list(dict.fromkeys(result.warnings + call.warnings))
+            return call.masker.data(result.model_dump(mode="json"))
+        except IrisError as error:
+            outcome = error.code
+            error.message, error.hint = (
+                call.masker.text(error.message),
+                call.masker.text(error.hint),
+            )
+            raise
+        except Exception:
+            outcome = IrisError.code
+            log.write(
+                "error",
+                "call crashed",
+                method=operation.name,
+                trace=call.masker.text(traceback.format_exc()),
+            )
+            raise IrisError(
+                "Internal error.",
+                hint=f"This is a bug in IRIS. The details are in {log.LOG_FILE}, in the data directory.",
+            ) from None
+        finally:
+            call.replied.set()
+            milliseconds = round((time.monotonic() - started) * 1000)
+            log.write("info", "call", method=operation.name, outcome=outcome, ms=milliseconds)
+
+    async def _run(self, call: Call, work: Awaitable[R]) -> R:
+        """In a task of its own, so that it can be cancelled without its batch or its connection."""
+        task = asyncio.ensure_future(work)
+        key = call.id if call.id is not None and call.id not in call.connection.calls else task
+        call.connection.calls[key] = task
+        try:
+            return await task
+        except asyncio.CancelledError:
+            current = asyncio.current_task()
+            if current and current.cancelling():
+                raise
+            raise Cancelled(
+                "The call was cancelled.", hint="What it had done by then stays done."
+            ) from None
+        finally:
+            del call.connection.calls[key]
+
+    def _call_for(self, connection: Connection, request: Request, raw_caller: object) -> Call:
+        if raw_caller is None:
+            return Call(connection, self._own_env, self._own_workspace, request.id)
+        caller = _validated(Caller, raw_caller, "caller.")
+        folders = (caller.cwd, caller.project_root or caller.cwd)
+        if not all(os.path.isabs(folder) and "\0" not in folder for folder in folders):
+            raise InvalidValue(
+                "caller.cwd and caller.projectRoot must be absolute paths.",
+                hint="Resolve them first.",
+            )
+        cwd = os.path.realpath(caller.cwd)
+        root = os.path.realpath(caller.project_root or discovery.project_root(cwd))
+        return Call(
+            connection, caller.env, Workspace(Path(root), Path(cwd)), request.id, names_caller=True
+        )
+
+
+def _validated(model: type[P], raw: object, prefix: str = "") -> P:
+    try:
+        return model.model_validate(raw)
+    except ValidationError as error:
+        # The values are left out: they may be secret, or a megabyte long.
+        problems = [
+            f"{prefix}{'.'.join(map(str, each['loc']))}".rstrip(".")[:100]
+            + f": {each['msg'][:200]}"
+            for each in error.errors()[:3]
+        ]
+        raise InvalidValue(
+            f"Invalid params. {'; '.join(problems)}",
+            hint="See the command's --help, or rpc.discover.",
+        ) from None

@@ -1,0 +1,1 @@
+"""Settings: what there is (`known`), how files are read (`files`) and how they layer (`layers`)."""

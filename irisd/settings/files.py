@@ -1,0 +1,78 @@
+"""Reading config files and `.env` as people really save them."""
+
+import io
+import json
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from irisd.workspace import decode_text
+from irisd_protocol.errors import ConfigError
+
+_LARGEST_FILE = 1 << 20
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """A JSON object, in which comments and trailing commas are fine. Empty if there is no file."""
+    try:
+        content = _parse_config(_read(path))
+    except (ValueError, RecursionError) as error:
+        problem = re.sub(r"^<string>:(\d+)", r"line \1:", str(error))
+        raise ConfigError(
+            f"{path} is not valid JSON: {problem}.",
+            hint="Correct it. Comments and trailing commas are fine.",
+        ) from None
+    if not isinstance(content, dict):
+        raise ConfigError(f"{path} does not hold a JSON object.", hint="Put its keys inside { }.")
+    return content
+
+
+def read_dotenv(path: Path) -> tuple[dict[str, str], list[str]]:
+    """A `.env` file's variables, and a warning for each line of ours that cannot be read."""
+    variables, broken_lines = _parse_dotenv(_read(path))
+    return variables, [f"{path}:{line} is not NAME=value and was skipped." for line in broken_lines]
+
+
+def _read(path: Path) -> str:
+    # `.env` is also a common name for a virtual environment's folder.
+    try:
+        if not path.is_file():
+            return ""
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ConfigError(f"{path} is larger than 1 MiB.", hint="Is it the right file?")
+        return decode_text(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(
+            f"Could not read {path}: {error.strerror}.", hint="Check its permissions."
+        ) from None
+
+
+@lru_cache(maxsize=64)
+def _parse_config(text: str) -> object:
+    try:
+        return json.loads(text.strip() or "{}")
+    except ValueError:
+        import json5
+
+        if not re.sub(r"//.*|/\*(?s:.*?)\*/|\s", "", text):
+            return {}
+        return json5.loads(text)
+
+
+@lru_cache(maxsize=64)
+def _parse_dotenv(text: str) -> tuple[dict[str, str], list[int]]:
+    if "IRIS_" not in text:
+        return {}, []
+    from dotenv.parser import parse_stream
+
+    # The parser alone, since expanding ${NAME} would read the daemon's environment.
+    variables, broken_lines = {}, []
+    for binding in parse_stream(io.StringIO(text)):
+        written = binding.original.string
+        if binding.key and binding.value is not None:
+            variables[binding.key] = binding.value
+        elif (binding.error or binding.key) and "IRIS_" in written:
+            blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
+            broken_lines.append(binding.original.line + blank_lines)
+    return variables, broken_lines

@@ -1,0 +1,196 @@
+"""Every setting, with its one scope and how far a project's files are trusted with it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[T]):
+    key: str | None
+    variable: str | None
+    kind: Any
+    default: T
+    help: str
+    scope: Literal["daemon", "session", "call"] = "call"
+    # A cloned repository is not trusted. "stricter": it may turn this on, but not off.
+    project: Literal["yes", "no", "stricter"] = "yes"
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.kind)
+
+
+_Count = Annotated[int, Field(ge=1)]
+_Milliseconds = Annotated[int, Field(ge=0, le=3_600_000)]
+_Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Provider = Literal["openai", "anthropic", "ollama"]
+
+
+def _daemon(key: str | None, variable: str, kind: Any, default: T, help: str) -> Setting[T]:
+    return Setting(key, variable, kind, default, help, "daemon", "no")
+
+
+def _limit(key: str, variable: str, default: int, help: str) -> Setting[int]:
+    return _daemon(f"limits.{key}", variable, _Count, default, help)
+
+
+BASE_URL = Setting("baseUrl", "IRIS_BASE_URL", str, "", "The page that a session starts on.")
+TIMEOUT = Setting(
+    "browser.timeout",
+    "IRIS_TIMEOUT_MS",
+    Annotated[int, Field(ge=1, le=3_600_000)],
+    30_000,
+    "Milliseconds allowed for each step.",
+)
+SETTLE = Setting(
+    "browser.settleMs",
+    "IRIS_SETTLE_MS",
+    _Milliseconds,
+    3000,
+    "The longest wait for what an action began. `--strict` triples it.",
+)
+SNAPSHOT_CHARS = Setting(
+    "limits.snapshotChars",
+    "IRIS_MAX_SNAPSHOT_CHARS",
+    Annotated[int, Field(ge=1000)],
+    8000,
+    "Characters in a snapshot.",
+)
+JS_CHARS = Setting(
+    "limits.jsChars", "IRIS_MAX_JS_CHARS", _Count, 20_000, "Characters in the value of `js`."
+)
+EFFECT_CHARS = Setting(
+    "limits.effectChars",
+    "IRIS_MAX_EFFECT_CHARS",
+    Annotated[int, Field(ge=1000)],
+    2000,
+    "Characters in an effect, as JSON.",
+)
+IMAGE_MEGAPIXELS = Setting(
+    "limits.imageMegapixels",
+    "IRIS_MAX_IMAGE_MEGAPIXELS",
+    _Count,
+    100,
+    "An image's size.",
+    project="no",
+)
+
+HEADLESS = Setting(
+    "browser.headless", "IRIS_HEADLESS", bool, True, "Run without a window.", "session"
+)
+VIEWPORT = Setting(
+    "browser.viewport",
+    "IRIS_VIEWPORT",
+    Annotated[str, Field(pattern=r"^[1-9]\d{0,3}[xX×][1-9]\d{0,3}$")],
+    "1280x720",
+    "A new session's viewport.",
+    "session",
+)
+BROWSER = Setting(
+    "browser.executable", "IRIS_BROWSER", str, "", "The browser to run.", "session", "no"
+)
+SANDBOX = Setting(
+    "browser.sandbox",
+    "IRIS_CHROMIUM_SANDBOX",
+    bool,
+    True,
+    "Chromium's sandbox. Root always runs without it.",
+    "session",
+    "stricter",
+)
+BLOCK_PRIVATE_HOSTS = Setting(
+    "policy.blockPrivateHosts",
+    "IRIS_BLOCK_PRIVATE_HOSTS",
+    bool,
+    False,
+    "Refuse loopback and private addresses.",
+    "session",
+    "stricter",
+)
+ALLOW_HOSTS: Setting[list[str]] = Setting(
+    "policy.allowHosts",
+    "IRIS_ALLOW_HOSTS",
+    list[str],
+    [],
+    "Exceptions to that, as `host` or `host:port`.",
+    "session",
+    "no",
+)
+
+REQUEST_BYTES = _limit("requestBytes", "IRIS_MAX_REQUEST_BYTES", 1 << 20, "Bytes in a request.")
+BATCH_ITEMS = _limit("batchItems", "IRIS_MAX_BATCH_ITEMS", 50, "Calls in a batch.")
+ACTIONS = _limit("actions", "IRIS_MAX_ACTIONS", 100, "Actions in a request.")
+INSTRUCTION_CHARS = _limit(
+    "instructionChars", "IRIS_MAX_INSTRUCTION_CHARS", 10_000, "Characters in an instruction."
+)
+CONNECTIONS = _limit("connections", "IRIS_MAX_CONNECTIONS", 64, "Clients at once.")
+CALLS = _limit("callsPerConnection", "IRIS_MAX_CALLS", 64, "Calls under way on one WebSocket.")
+SESSIONS = _limit("sessions", "IRIS_MAX_SESSIONS", 16, "Browser sessions.")
+POPUPS = _limit("popups", "IRIS_MAX_POPUPS", 5, "Tabs that pages may hold open in a session.")
+HISTORY_RUNS = _limit("historyRuns", "IRIS_MAX_HISTORY_RUNS", 100_000, "Runs kept in history.")
+SESSION_IDLE = _limit(
+    "sessionIdleSeconds", "IRIS_SESSION_IDLE_SECONDS", 1800, "An unused session's life."
+)
+DAEMON_IDLE = _limit(
+    "daemonIdleSeconds",
+    "IRIS_DAEMON_IDLE_SECONDS",
+    1800,
+    "A background daemon's life with no session or client.",
+)
+CONNECT_HOST = _daemon(None, "IRIS_CONNECT_HOST", str, "127.0.0.1", "Where `iris connect` binds.")
+CONNECT_TOKEN = _daemon(None, "IRIS_CONNECT_TOKEN", str, "", "Its token; else a random one.")
+CONNECT_TOKEN_FILE = _daemon(None, "IRIS_CONNECT_TOKEN_FILE", str, "", "A file with that token.")
+ALLOWED_ORIGINS: Setting[list[str]] = _daemon(
+    "server.allowedOrigins", "IRIS_ALLOWED_ORIGINS", list[str], [], "Web origins that may connect."
+)
+DATA_DIR = _daemon(
+    None, "IRIS_DATA_DIR", str, "", "The data directory; else the database's folder, or `~/.iris`."
+)
+DB_PATH = _daemon(None, "IRIS_DB_PATH", str, "", "The database; else `<data dir>/irisd.db`.")
+CONFIG_PATH = Setting(
+    None, "IRIS_CONFIG_PATH", str, "~/.iris/config.json", "The user's config file.", project="no"
+)
+DOTENV_DIR = Setting(
+    None, "IRIS_DOTENV_DIR", str, "", "Where `.env` is; else the working directory.", project="no"
+)
+
+IN_USE: tuple[Setting[Any], ...] = tuple(s for s in globals().values() if isinstance(s, Setting))
+
+# Keys of the TypeScript tool's files. They are checked, so that its users' files read without
+# a warning, but no command here uses them.
+_CARRIED_OVER: dict[str, Any] = {
+    "ai.provider": _Provider,
+    "ai.model": str,
+    "visual.threshold": Annotated[float, Field(ge=0, le=1)],
+    "visual.devices": list[str],
+    "visual.aiProvider": _Provider,
+    "visual.capture.waitForFonts": bool,
+    "visual.capture.disableAnimations": bool,
+    "visual.capture.stabilizationDelay": _Milliseconds,
+    "accessibility.wcagLevel": Literal["A", "AA", "AAA"],
+    "accessibility.includeKeyboard": bool,
+    "watch.patterns": list[str],
+    "watch.ignore": list[str],
+    "watch.debounceMs": _Milliseconds,
+}
+_CARRIED_OVER_PRIVATE: dict[str, tuple[str | None, Any]] = {
+    "ai.fallback": (None, Any),
+    "ai.apiKey": (None, str),
+    "ai.endpoint": (None, str),
+    "ai.credentials": (None, dict[str, dict[str, str]]),
+    "budget.dailyLimit": ("IRIS_DAILY_BUDGET_USD", _Dollars),
+    "budget.monthlyLimit": ("IRIS_MONTHLY_BUDGET_USD", _Dollars),
+}
+ALL: tuple[Setting[Any], ...] = (
+    *IN_USE,
+    *(Setting(key, None, kind, None, "") for key, kind in _CARRIED_OVER.items()),
+    *(
+        Setting(key, variable, kind, None, "", project="no")
+        for key, (variable, kind) in _CARRIED_OVER_PRIVATE.items()
+    ),
+)

@@ -1,0 +1,1 @@
+"""What the daemon keeps. SQLAlchemy is slow to import, so `history` loads it off the loop."""

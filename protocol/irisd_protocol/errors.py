@@ -1,0 +1,202 @@
+"""Every error, with its stable code, its exit code and its JSON-RPC code."""
+
+from __future__ import annotations
+
+
+class IrisError(Exception):
+    """A fault in IRIS itself."""
+
+    code = "internal_error"
+    exit_code = 3
+    rpc_code = -32603
+
+    def __init__(self, message: str, *, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message, "hint": self.hint}
+
+
+class ParseError(IrisError):
+    """The request is not JSON."""
+
+    code, exit_code, rpc_code = "parse_error", 2, -32700
+
+
+class InvalidRequest(IrisError):
+    """The request is not JSON-RPC 2.0, or is too large."""
+
+    code, exit_code, rpc_code = "invalid_request", 2, -32600
+
+
+class UnknownMethod(IrisError):
+    """No operation has this name."""
+
+    code, exit_code, rpc_code = "unknown_method", 2, -32601
+
+
+class InvalidValue(IrisError):
+    """A parameter's or an option's value was rejected."""
+
+    code, exit_code, rpc_code = "invalid_value", 1, -32602
+
+
+class UsageError(IrisError):
+    """The command line is wrong."""
+
+    code, exit_code, rpc_code = "usage", 2, -32602
+
+
+class ConfigError(IrisError):
+    """A setting or a settings file is wrong."""
+
+    code, exit_code, rpc_code = "invalid_config", 2, -32001
+
+
+class NoSession(IrisError):
+    """There is no browser session or page to act on."""
+
+    code, exit_code, rpc_code = "no_session", 1, -32000
+
+
+class ActionFailed(IrisError):
+    """The action could not be done, or did not take."""
+
+    code, exit_code, rpc_code = "action_failed", 1, -32002
+
+
+class NotUnderstood(ActionFailed):
+    """The instruction fits no known wording."""
+
+    code = "not_understood"
+
+
+class NotFound(ActionFailed):
+    """Nothing fits the target or the name."""
+
+    code = "not_found"
+
+
+class Ambiguous(ActionFailed):
+    """Several elements fit the target equally."""
+
+    code = "ambiguous"
+
+
+class StaleRef(ActionFailed):
+    """The element that a ref stood for is gone."""
+
+    code = "stale_ref"
+
+
+class NotActionable(ActionFailed):
+    """The element is hidden, covered, disabled or read-only."""
+
+    code = "not_actionable"
+
+
+class AssertionFailed(ActionFailed):
+    """An assertion or a wait did not hold."""
+
+    code = "assertion_failed"
+
+
+class BadEffect(ActionFailed):
+    """Under `--strict`, an action changed nothing, threw, or had a request fail."""
+
+    code = "bad_effect"
+
+
+class HttpError(ActionFailed):
+    """The page answered 4xx or 5xx."""
+
+    code = "http_error"
+
+
+class ScriptError(ActionFailed):
+    """The expression threw."""
+
+    code = "script_error"
+
+
+class Blocked(ActionFailed):
+    """The URL policy, or the origin that secrets are pinned to, refused."""
+
+    code = "blocked"
+
+
+class MissingSecret(ActionFailed):
+    """A `{{secret:NAME}}` has no value."""
+
+    code = "missing_secret"
+
+
+class TimedOut(ActionFailed):
+    """The deadline passed."""
+
+    code = "timeout"
+
+
+class Cancelled(IrisError):
+    """The caller cancelled the call."""
+
+    code, exit_code, rpc_code = "cancelled", 130, -32800
+
+
+class LimitReached(IrisError):
+    """A limit on connections, calls or sessions was reached."""
+
+    code, exit_code, rpc_code = "limit_reached", 3, -32003
+
+
+class Unavailable(IrisError):
+    """Something that IRIS needs from the machine is missing or broken."""
+
+    code, exit_code, rpc_code = "unavailable", 3, -32004
+
+
+class NoBrowser(Unavailable):
+    """No browser was found, or it would not start."""
+
+    code = "no_browser"
+
+
+class Unreachable(Unavailable):
+    """The page could not be loaded."""
+
+    code = "unreachable"
+
+
+class PageLost(Unavailable):
+    """The tab or the browser crashed, or was closed."""
+
+    code = "page_lost"
+
+
+class DaemonError(Unavailable):
+    """The daemon could not be started or reached."""
+
+    code = "daemon_unavailable"
+
+
+class StorageError(Unavailable):
+    """A file or the database could not be read or written."""
+
+    code = "storage"
+
+
+BY_CODE: dict[str, type[IrisError]] = {
+    kind.code: kind
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, IrisError)
+}
+
+
+def from_json(error: dict[str, str]) -> IrisError:
+    """Rebuild an error. A code from a newer daemon is kept as it came."""
+    code = error.get("code", IrisError.code)
+    rebuilt = BY_CODE.get(code, IrisError)(error.get("message", ""), hint=error.get("hint", ""))
+    rebuilt.code = code
+    return rebuilt

@@ -1,0 +1,13 @@
+"""Every operation, one file for each feature."""
+
+from typing import Any
+
+from irisd_protocol.operation import Operation
+from irisd_protocol.operations import daemon, eyes, hands, history, legacy, local, sessions
+
+ALL: tuple[Operation[Any, Any], ...] = tuple(
+    value
+    for feature in (hands, eyes, sessions, daemon, history, local, legacy)
+    for value in vars(feature).values()
+    if isinstance(value, Operation)
+)

@@ -1,0 +1,113 @@
+"""Commands that run without a daemon, or that make one."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from irisd_protocol.operation import Cli, Command, Model, Operation, Params, Result, Sparse
+from irisd_protocol.operations.daemon import NoParams
+from irisd_protocol.operations.hands import RunResult
+from irisd_protocol.shapes import Problem
+
+
+class ConnectParams(Params):
+    port: Annotated[int, Cli(positional=True)] = Field(
+        default=4000, ge=0, le=65535, description="The port; 0 picks a free one."
+    )
+    host: str | None = Field(default=None, description="The address to bind (127.0.0.1).")
+    max_connections: int | None = Field(default=None, ge=1, description="The most clients (64).")
+
+
+class Listening(Result):
+    url: str
+    port: int
+    pid: int
+    token: Annotated[str | None, Sparse] = None
+
+
+class Installed(Result):
+    browser: str
+    installed: bool = Field(description="False if a browser was already there.")
+
+
+class Checkup(Model):
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: Annotated[str | None, Sparse] = None
+
+
+class Diagnosis(Result):
+    status: Literal["success", "error"]
+    checks: list[Checkup]
+    error: Annotated[Problem | None, Sparse] = None
+
+
+class DemoParams(Params):
+    serve: bool = Field(default=False, description="Only serve the shop, until Ctrl-C.")
+    port: int = Field(default=0, ge=0, le=65535, description="The shop's port (a free one).")
+
+
+class DemoStep(Model):
+    command: str
+    result: RunResult | dict[str, object]
+
+
+class Demo(Result):
+    status: Literal["success", "error"]
+    url: str
+    steps: list[DemoStep]
+
+
+class CompletionParams(Params):
+    shell: Annotated[Literal["bash", "zsh", "fish"], Cli(positional=True)] = Field(
+        description="Your shell."
+    )
+
+
+class Completion(Result):
+    script: str
+
+
+CONNECT = Operation(
+    "connect",
+    "Run the daemon in the foreground.",
+    ConnectParams,
+    Listening,
+    Command("connect", "Daemon", ("iris connect", "iris connect 8080")),
+    local=True,
+)
+SETUP = Operation(
+    "setup",
+    "Install a browser if there is none.",
+    NoParams,
+    Installed,
+    Command("setup", "Daemon", ("iris setup",)),
+    local=True,
+)
+DOCTOR = Operation(
+    "doctor",
+    "Check the installation and name each fix.",
+    NoParams,
+    Diagnosis,
+    Command("doctor", "Daemon", ("iris doctor",)),
+    local=True,
+)
+DEMO = Operation(
+    "demo",
+    "Show the commands at work on a small shop.",
+    DemoParams,
+    Demo,
+    Command("demo", "Other", ("iris demo", "iris demo --serve --port 3000")),
+    local=True,
+)
+COMPLETION = Operation(
+    "completion",
+    "Print a shell completion script.",
+    CompletionParams,
+    Completion,
+    Command(
+        "completion", "Other", ('eval "$(iris completion bash)"', "iris completion fish | source")
+    ),
+    local=True,
+)
