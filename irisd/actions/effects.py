@@ -46,7 +46,7 @@ async def build_effect(stage: Stage, outcome: Outcome, entries: Sequence[Entry])
         return list(dict.fromkeys(entry.text for entry in entries if entry.kind == kind))
 
     changes = outcome.changes
-    notes = [*texts("note"), *outcome.notes, *changes.notes()]
+    notes = list(dict.fromkeys([*texts("note"), *outcome.notes, *changes.notes()]))
     messages = list(dict.fromkeys([*texts("dialog"), *changes.messages]))
     requests = _requests(entries)
     is_different = bool(changes or messages or notes or outcome.url or outcome.value_changed)

@@ -20,7 +20,8 @@ Json = dict[str, Any]
 # A miss is tried again for this long, and for longer while the page has work under way.
 BRIEF_SECONDS = 0.4
 PATIENT_SECONDS = 5.0
-_IN_MODAL = 200
+# Scores, as in scripts/isolated/find.js.
+_EXACT_TEXT, _IN_MODAL = 100, 200
 _NOUNS = {"fill": "field", "check": "checkbox, switch or radio button", "option": "option"}
 
 
@@ -75,7 +76,9 @@ async def look_for(
     while True:
         try:
             matches = await _look(stage, target, purpose, within)
-            if not matches.is_sure and not target.ref:
+            # Plain text may be the caption of something that only DevTools can see.
+            is_plain_text = purpose == "click" and matches.score <= _EXACT_TEXT
+            if (not matches.is_sure or is_plain_text) and not target.ref:
                 await stage.tab.frames.each(partial(uncover, stage.tab.frames))
                 matches = await _look(stage, target, purpose, within)
         except Gone as error:

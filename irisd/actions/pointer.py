@@ -177,6 +177,8 @@ async def scroll(watch: Watch, action: Scroll) -> None:
         handle = matches.handle
     direction = action.direction or (None if handle else "down")
     request = {"number": handle and handle.number, "direction": direction, "pixels": action.pixels}
-    if remark := await watch.begin(handle, then=("scroll", request)):
-        watch.outcome.remarks.append(remark)
+    scrolled = await watch.begin(handle, then=("scroll", request))
+    (watch.outcome.notes if scrolled["hasMoved"] else watch.outcome.remarks).append(
+        scrolled["sentence"]
+    )
     await watch.settle()

@@ -173,7 +173,7 @@ class Runner:
         opening = typed and resolve_url(call, session, typed)
         if opening and flags.block_private_hosts:
             require_allowed(policy_for(call, flags), opening)
-        if not opening and not session.is_open and first.type not in ("tab", "pause"):
+        if not (opening or session.is_open or flags.attach_tab or first.type in ("tab", "pause")):
             raise NoSession(
                 f"No page is open in the session {session.name}.",
                 hint="Open one with: iris open URL (or give --url)",

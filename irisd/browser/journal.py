@@ -89,12 +89,14 @@ class Journal:
             self.refused_hosts[host, port] = reason
         self.note("blocked", f"{host}:{port}: {reason}")
 
-    def has_seen(self, error: str) -> bool:
-        """Whether the page has thrown this error without any action's doing."""
-        return any(
-            entry.kind == "exception" and entry.action == BACKGROUND and entry.text == error
-            for entry in self.happenings
+    def guess_cause(self, error: str) -> int:
+        """For an error with no trace of its cause. One that keeps coming unasked is background."""
+        earlier = [e for e in self.happenings if e.kind == "exception" and e.text == error]
+        is_chronic = any(entry.action == BACKGROUND for entry in earlier)
+        repeats_unasked = not self.open_action and any(
+            entry.action == self.latest_action for entry in earlier
         )
+        return BACKGROUND if is_chronic or repeats_unasked else self.likely_action
 
     def follows_a_block(self, entry: Entry) -> bool:
         """Whether an error is only the page's echo of something that we refused."""

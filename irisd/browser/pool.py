@@ -153,7 +153,8 @@ def first_line(error: object) -> str:
 
 
 def _is_driver_gone(error: Exception) -> bool:
-    return "while reading from the driver" in str(error) or "handler is closed" in str(error)
+    """A browser that dies at launch is "closed" too, but comes with the log of that launch."""
+    return "closed" in str(error) and "<launching>" not in str(error)
 
 
 def _launch_arguments(launch: Launch) -> dict[str, Any]:

@@ -178,8 +178,7 @@ class Recorder:
             self._journal.note("blocked", f"a permission: IRIS grants none ({text})")
             return
         stack = _thrown_from(details)
-        guess = BACKGROUND if self._journal.has_seen(text) else self._journal.likely_action
-        action = self._cause(details.get("stackTrace"), guess)
+        action = self._cause(details.get("stackTrace"), self._journal.guess_cause(text))
         self._journal.add(Entry("exception", text, action, stack=stack, page=self.page))
 
     def _on_console(self, event: Json) -> None:

@@ -13,7 +13,8 @@ _ROWS_SHOWN = 3
 _MOST_ROWS_IN_VIEW = 10
 _TEXT_CHARS = 300
 _REF_ROOM = 9
-_GAP_ROOM = 34
+_DEEPEST = 8
+_GAP_ROOM = _DEEPEST + 28
 
 
 @dataclass(eq=False)
@@ -131,7 +132,7 @@ def render(selection: Selection, name: Callable[[Hashable], str], *, cuts_text: 
                 if is_fold
                 else f"{len(gap)} line{'s' * (len(gap) > 1)}"
             )
-            written.append(f"{' ' * min(line.depth for line in gap)}… {what}")
+            written.append(f"{_indent(min(gap, key=lambda line: line.depth))}… {what}")
             gap.clear()
 
     for line in selection.lines:
@@ -147,7 +148,7 @@ def render(selection: Selection, name: Callable[[Hashable], str], *, cuts_text: 
 def line_text(line: Line, name: Callable[[Hashable], str], *, cuts_text: bool = True) -> str:
     # A page's own text must not pass for a ref.
     text = re.sub(r"@(e\d)", r"@\\\1", _shown(line) if cuts_text else line.text)
-    return f"{' ' * line.depth}{name(line.key) + ' ' if line.is_control else ''}{text}"
+    return f"{_indent(line)}{name(line.key) + ' ' if line.is_control else ''}{text}"
 
 
 def omission(selection: Selection) -> str | None:
@@ -245,6 +246,10 @@ def _parents(lines: list[Line]) -> dict[Line, Line]:
     return parents
 
 
+def _indent(line: Line) -> str:
+    return " " * min(line.depth, _DEEPEST)
+
+
 def _shown(line: Line) -> str:
     is_long = len(line.text) > _TEXT_CHARS and not line.is_control
     return line.text[: _TEXT_CHARS - 1] + "…" if is_long else line.text
@@ -256,7 +261,7 @@ def _cost(line: Line) -> int:
     size = (
         len(json.dumps(text, ensure_ascii=False)) if '"' in text or "\\" in text else len(text) + 2
     )
-    return size + line.depth + text.count("@e") * 2 + _REF_ROOM * line.is_control
+    return size + len(_indent(line)) + text.count("@e") * 2 + _REF_ROOM * line.is_control
 
 
 def _fold(text: str) -> str:

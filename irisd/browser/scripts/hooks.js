@@ -24,6 +24,7 @@
   let latest = LOAD;
   let closedAt = -Infinity;
   let current = null; // the cause of the running task, when a hook saw it start
+  let dispatching = null;
   let turn = 0;
   let sources = 0;
   let lastRequester = BACKGROUND;
@@ -32,9 +33,17 @@
   const closedRoots = [];
   const trampolines = new Map();
 
+  // Microtasks run between an event's listeners, so there the cause lasts as long as the dispatch.
+  const tracedCause = () => current ?? (dispatching?.event.eventPhase ? dispatching.cause : null);
+
+  function enterEvent(event, cause) {
+    dispatching = { event, cause };
+    enter(cause);
+  }
+
   // A loose cause is only a guess, which the isolated world weighs against what it has seen.
   function causeNow() {
-    if (current) return current;
+    if (tracedCause()) return tracedCause();
     if (open) return { action: open };
     if (now() - closedAt < AFTERMATH_MS) return { action: latest, loose: true };
     return { action: BACKGROUND };
@@ -174,9 +183,9 @@
   const senders = new WeakMap();
   hookConstructor("XMLHttpRequest", (request) => {
     for (const type of ["readystatechange", "progress", "load", "error", "timeout", "loadend"]) {
-      listen.call(request, type, () => {
+      listen.call(request, type, (event) => {
         if (type === "loadend") jobs.delete(request);
-        if (senders.has(request)) enter(senders.get(request));
+        if (senders.has(request)) enterEvent(event, senders.get(request));
       });
     }
   });
@@ -191,7 +200,7 @@
   // A pushed message may answer what an action sent, on this channel or in a request.
   for (const [name, send] of [["WebSocket", "send"], ["Worker", "postMessage"], ["EventSource"]]) {
     hookConstructor(name, (channel) => {
-      listen.call(channel, "message", () => {
+      listen.call(channel, "message", (event) => {
         const sent = senders.get(channel);
         const answers = sent && now() - sent.at < AFTERMATH_MS ? sent.action : BACKGROUND;
         const action = answers || (open > 0 && lastRequester === open ? open : BACKGROUND);
@@ -199,7 +208,7 @@
           jobs.delete(channel);
         }
         if (!action) heardAt.set(channel, now());
-        enter({ action, loose: action !== BACKGROUND });
+        enterEvent(event, { action, loose: action !== BACKGROUND });
       });
     });
     hook(window[name]?.prototype, send, (native, channel, args) => {
@@ -222,12 +231,12 @@
     ]) {
       const inbox = [];
       inboxes.set(from, inbox);
-      listen.call(to, "message", () => {
+      listen.call(to, "message", (event) => {
         const posted = inbox.shift();
         if (!posted) return;
         jobs.delete(posted);
         const joinedByAction = posted.cause.action <= 0 && actionRanAt > posted.at;
-        enter(joinedByAction ? { action: latest, loose: true } : posted.cause);
+        enterEvent(event, joinedByAction ? { action: latest, loose: true } : posted.cause);
       });
     }
   });
@@ -269,8 +278,7 @@
   });
 
   const answers = {
-    cause: () =>
-      current && { action: current.action, loose: current.loose, source: current.source },
+    cause: () => tracedCause() && { ...tracedCause(), counts: null },
     open(action) {
       open = latest = action;
       current = null;

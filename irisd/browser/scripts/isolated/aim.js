@@ -134,17 +134,28 @@ function surfacesOf(element) {
   return surfaces.length ? surfaces : [element];
 }
 
-/** Everything that keeps an element from the mouse as the page stands, without scrolling. */
+/** Everything that keeps an element from the mouse. The page is left where it was. */
 export function obstacles(element) {
-  const found = [];
-  if (isDisabled(element)) found.push("it is disabled");
-  if (sightOf(element)?.inert) found.push("it is inert");
+  const isInert = sightOf(element)?.inert;
+  const found = [isDisabled(element) && "it is disabled", isInert && "it is inert"];
   const [surface] = surfacesOf(element);
   const isInView = boxesOf(surface).some((box) => hasArea(intersect(box, viewportBox())));
-  const point = isInView && !whyHidden(surface) && pointOn(surface);
-  if (point && "cover" in point && !found.includes("it is inert"))
-    found.push(`it ${coverProblem(surface, point.cover)}`);
-  return { found, isInView };
+  if (!isInert && !whyHidden(surface)) {
+    let point = pointOn(surface);
+    if ("cover" in point) point = whileCentred(surface, () => pointOn(surface));
+    if ("cover" in point) found.push(`it ${coverProblem(surface, point.cover)}`);
+  }
+  return { found: found.filter(Boolean), isInView };
+}
+
+function whileCentred(element, look) {
+  const places = [];
+  for (let at = parentOf(element); at; at = parentOf(at))
+    places.push([at, at.scrollLeft, at.scrollTop]);
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const seen = look();
+  for (const [at, left, top] of places) at.scrollTo({ left, top, behavior: "instant" });
+  return seen;
 }
 
 /**

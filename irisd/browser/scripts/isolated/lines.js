@@ -17,7 +17,7 @@ export const messageBoxOf = (node) => closest(node, isMessageBox);
  * Lines of `{text, hosts}`, where `hosts` is the block and then the inline elements in it.
  * `onElement(element, sight)` sees each rendered element, and may return false to skip it.
  */
-export function readLines(root, { onElement, withFaded = false } = {}) {
+export function readLines(root, { onElement, unrendered, withFaded = false } = {}) {
   const lines = [];
   const blocks = [];
   let text = "";
@@ -29,6 +29,7 @@ export function readLines(root, { onElement, withFaded = false } = {}) {
     hosts = [];
   }
   walk(root, {
+    unrendered,
     enter(element, sight) {
       if (onElement?.(element, sight) === false) return false;
       if (sight.isInline && element.localName !== "br") {

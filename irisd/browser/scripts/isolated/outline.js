@@ -23,7 +23,7 @@ import {
   walk,
 } from "./sight.js";
 import { isStyledInput } from "./survey.js";
-import { allElements, contains, focusedElement, shorten, squeeze } from "./tree.js";
+import { allElements, contains, focusedElement, parentOf, shorten, squeeze } from "./tree.js";
 
 const GROUPS = new Set([
   "banner",
@@ -181,14 +181,13 @@ class Outline {
     }
     if (sight.shown) this.#describe(element, role, sight, state);
     else if (isControlRole(role) && isStyledInput(element))
-      this.#addControl(element, role, sight, element.labels[0] ?? element.parentElement);
-    if (element.firstElementChild) {
-      for (const input of element.querySelectorAll(":scope > input")) {
-        if (!input.checkVisibility() && isStyledInput(input))
-          this.#addControl(input, roleOf(input), null, element);
-      }
-    }
+      this.#addControl(element, role, sight, element.labels[0] ?? parentOf(element));
     return true;
+  }
+
+  unrendered(element) {
+    if (element && isStyledInput(element))
+      this.#addControl(element, roleOf(element), null, parentOf(element));
   }
 
   #describe(element, role, sight, state) {
@@ -202,15 +201,14 @@ class Outline {
       if (!takesRoom(element) && !isStyledInput(element)) return;
       const isInProse = role === "link" && sight.isInline;
       if (isInProse) this.#startLine().hasLinks = state.isLink = true;
-      if (isInProse && !this.withControls) return;
+
       this.#addControl(element, role, sight);
       if (role === "listbox" || role === "treeitem") this.#depth++;
       // A long card's name is cut short, so its text is given as well.
       if (
         !isInProse &&
         role !== "listbox" &&
-        (element.textContent.length < 300 || isFieldRole(role)) &&
-        this.withControls
+        (element.textContent.length < 300 || isFieldRole(role))
       )
         this.#muted++;
     } else if (this.#muted) {

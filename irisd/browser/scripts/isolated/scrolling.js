@@ -33,13 +33,14 @@ function mainScroller(isSideways) {
   return panes.sort((a, b) => area(b) - area(a))[0] ?? document.scrollingElement;
 }
 
-/** Returns a sentence on where the scroller stands, if it could not move. */
+/** Returns `{hasMoved, sentence}`. */
 export function scroll({ number, direction, pixels }) {
   const element = number ? held(number) : null;
-  if (!direction)
-    return (
-      element?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }) && null
-    );
+  if (!direction) {
+    const { y } = element.getBoundingClientRect();
+    element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    return { hasMoved: y !== element.getBoundingClientRect().y, sentence: "it is in view" };
+  }
   const isSideways = direction === "left" || direction === "right";
   const scrolls = (at) => canScroll(at, isSideways);
   const scroller = element
@@ -52,8 +53,10 @@ export function scroll({ number, direction, pixels }) {
     (isToEnd ? scroller.scrollHeight : (pixels ?? screen * SCREENFUL)) *
     (/up|left|top/.test(direction) ? -1 : 1);
   scroller.scrollBy({ [isSideways ? "left" : "top"]: distance, behavior: "instant" });
-  if (place(scroller) !== before) return null;
-  return `${scroller === document.scrollingElement ? "the page" : tagLabel(scroller)} can scroll no further (${before})`;
+  const hasMoved = place(scroller) !== before;
+  const name = scroller === document.scrollingElement ? "the page" : tagLabel(scroller);
+  const verb = hasMoved ? "scrolled to" : "can scroll no further than";
+  return { hasMoved, sentence: `${name} ${verb} ${place(scroller)}` };
 }
 
 export const pageScroller = () => mainScroller(false);

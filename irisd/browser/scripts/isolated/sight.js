@@ -112,10 +112,11 @@ export function takesRoom(element) {
 
 /**
  * Visit the rendered tree. `enter(element, sight)` may return false to skip what is inside, and
- * `text(node, sight)` gets each text node that is not merely hidden or clipped.
+ * `text(node, sight)` gets each text node that is not hidden or clipped, and `unrendered(element)`
+ * each element at which rendering stops.
  */
 export function walk(root, visitor, sight = root && sightOf(root)) {
-  if (!sight) return;
+  if (!sight) return visitor.unrendered?.(root);
   if (visitor.enter(root, sight) === false) return;
   const children = childrenOf(root);
   for (let index = 0; index < children.length; index++) {

@@ -100,18 +100,14 @@ export function survey() {
     return items.get(element);
   };
   const order = new Map();
-  const addStyledInputs = (parent) => {
-    for (const input of parent.querySelectorAll(":scope > input")) {
-      if (!input.checkVisibility() && isStyledInput(input))
-        order.set(add(input).element, order.size);
-    }
-  };
-
   const lines = readLines(document.documentElement, {
+    unrendered(element) {
+      if (element && isStyledInput(element)) order.set(add(element).element, order.size);
+    },
     onElement(element, sight) {
       if (sight.inert && !element.querySelector(":modal")) return false;
       order.set(element, order.size);
-      if (element.firstElementChild) addStyledInputs(element);
+
       const role = roleOf(element);
       if (!sight.shown) {
         // It may be one that shows on hover.
