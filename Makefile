@@ -31,7 +31,9 @@ generate: $(INSTALLED)
 bench: browser
 	$(BIN)/python -m tests.bench $(ARGS)
 
+# Compiled here because PYTHONDONTWRITEBYTECODE would have every command compile itself anew.
 browser: $(INSTALLED)
+	$(BIN)/python -m compileall -q irisd protocol clients/python
 	$(BIN)/iris setup
 
 constraints:

@@ -46,6 +46,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if not 0 <= arguments.port <= 65535:
         parser.error("a port is a number from 0 to 65535")
+    sys.setswitchinterval(0.001)  # a thread that imports or encodes must not hold up the loop
     gc.disable()  # nothing made while starting is garbage
     try:
         asyncio.run(_run(arguments))

@@ -57,12 +57,12 @@ class Changes:
         self._add_lines([line for line in after if line[0] not in old])
 
     def _add_lines(self, lines: list[Any]) -> None:
-        for text, _ in lines:
+        for text, *_ in lines:
             if text in self.disappeared:
                 self.disappeared.remove(text)
             else:
                 self.appeared.append(text)
-        announced = [text for text, is_message in lines if is_message]
+        announced = [text for text, is_message, *_ in lines if is_message]
         # A whole list inside a live region is content, not a message.
         self.messages += announced if len(announced) <= _MOST_MESSAGES else []
 

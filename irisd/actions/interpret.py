@@ -54,27 +54,21 @@ class Interpreter:
             return False
         enough = _PARTLY if ending.is_elliptical else _EXACT
         for other in longer[: 3 if ending.is_weak else 1]:
-            rival = await self._best(other)
-            is_same_step = rival.rule is reading.rule and rival.open_slot == reading.open_slot
-            if (
-                (is_same_step or isinstance(rival.actions[0], Assert))
-                and await self._rate(rival, as_name=True) in range(enough, _EXACT + 1)
-                and self._is_checkable(rival)
-            ):
-                return True
-        if not ending.is_elliptical:
+            for rival in other.readings:
+                if _extends(rival, reading) and await self._rate_as_name(rival) >= enough:
+                    return True
+        if not ending.is_elliptical or is_likely(ending):
             return False
+        # "click A and B" is two clicks only if both are there.
         following = await self._best(first_step(ending.rest)[0])
-        return min([await self._rate(reading), await self._rate(following)]) < _PARTLY + (
-            not is_likely(ending)
-        )
+        return min(await self._rate(reading), await self._rate(following)) < _EXACT
 
-    @staticmethod
-    def _is_checkable(reading: Reading) -> bool:
+    async def _rate_as_name(self, reading: Reading) -> int:
         action = reading.actions[0]
-        return action.type in _PURPOSES or (
-            isinstance(action, Assert) and action.kind == "text_visible"
-        )
+        if isinstance(action, Assert) and action.kind == "text_visible":
+            is_there = (await self._look(f'"{action.target}"', "assert")).is_seen
+            return _EXACT if is_there else _MISSING
+        return await self._rate(reading) if _named(action) else _MISSING
 
     async def _is_prose(self, reading: Reading, ending: Ending) -> bool:
         """As in "fill Note with call me and check the address", with no such box on the page.
@@ -119,18 +113,18 @@ class Interpreter:
                 break
         return best
 
-    async def _rate(self, reading: Reading, *, as_name: bool = False) -> int:
+    async def _rate(
+        self,
+        reading: Reading,
+    ) -> int:
         action = reading.actions[0]
         named = _named(action)
-        if as_name and isinstance(action, Assert):
-            named = (f'"{action.target}"', "assert")
+
         if not named:
             return _UNCHECKED
         matches = await self._look(*named)
         if isinstance(action, Select) and not action.selector and not matches.count:
             matches = await self._look(named[0], "click")
-        if isinstance(action, Assert):
-            return _EXACT if matches.is_seen else _MISSING
         return (
             _EXACT
             if matches.is_sure
@@ -145,6 +139,12 @@ class Interpreter:
         if (target, purpose) not in self._seen:
             self._seen[target, purpose] = await look_for(self._stage, target, purpose)
         return self._seen[target, purpose]
+
+
+def _extends(longer: Reading, shorter: Reading) -> bool:
+    """Whether it is the same step with more words in its last name, or text to look for."""
+    is_same_step = (longer.rule, longer.closed) == (shorter.rule, shorter.closed)
+    return is_same_step or isinstance(longer.actions[0], Assert)
 
 
 def _named(action: Action) -> tuple[str, Purpose] | None:

@@ -40,6 +40,8 @@ class Matches:
     nearest: list[tuple[World, Json]] = field(default_factory=list)
     expects_more: bool = False
     is_invalid_css: bool = False
+    # Where the mouse reaches it, if that was asked for and could be told in the same look.
+    aim: Json | None = None
 
     @property
     def is_seen(self) -> bool:
@@ -62,20 +64,24 @@ class Matches:
         if score == self.score:
             self.count += answer["count"]
             self.found += [(world, described) for described in answer["matches"]]
-        self.stale = answer.get("stale")
+        self.stale, self.aim = answer.get("stale"), answer.get("aim")
         self.nearest += [(world, described) for described in answer.get("nearest", [])]
         self.expects_more |= answer.get("expectsMore", False)
         self.is_invalid_css |= answer.get("isInvalidCss", False)
 
 
 async def look_for(
-    stage: Stage, target: Target | str, purpose: Purpose, within: Handle | None = None
+    stage: Stage,
+    target: Target | str,
+    purpose: Purpose,
+    within: Handle | None = None,
+    aim: Json | None = None,
 ) -> Matches:
     """One look at the page as it stands."""
     target = parse_target(target) if isinstance(target, str) else target
     while True:
         try:
-            matches = await _look(stage, target, purpose, within)
+            matches = await _look(stage, target, purpose, within, aim)
             # Plain text may be the caption of something that only DevTools can see.
             is_plain_text = purpose == "click" and matches.score <= _EXACT_TEXT
             if (not matches.is_sure or is_plain_text) and not target.ref:
@@ -90,17 +96,21 @@ async def look_for(
             return matches
 
 
-async def _look(stage: Stage, target: Target, purpose: Purpose, within: Handle | None) -> Matches:
+async def _look(
+    stage: Stage, target: Target, purpose: Purpose, within: Handle | None, aim: Json | None = None
+) -> Matches:
     matches = Matches(target, purpose)
     frames = stage.tab.frames
     if target.ref is not None:
         handle = stage.session.refs.handle(target.ref)
         if handle and frames.is_current(handle.world):
-            matches.add(handle.world, await handle.world.call("find", {"number": handle.number}))
+            matches.add(
+                handle.world, await handle.world.call("find", {"number": handle.number, "aim": aim})
+            )
         elif handle:
             matches.stale = "an element of an earlier page, or of another tab"
         return matches
-    request = {
+    request: Json = {
         "css": target.css,
         "isPlainlyCss": target.is_plainly_css,
         "queries": target.queries,
@@ -113,6 +123,7 @@ async def _look(stage: Stage, target: Target, purpose: Purpose, within: Handle |
         )
         return matches
     shown = await frames.shown()
+    request["aim"] = aim if len(shown) == 1 else None
 
     async def find_in(world: World) -> Json | None:
         frame = shown.get(world)
@@ -139,13 +150,13 @@ class Patience:
 
 
 async def locate(
-    stage: Stage, target: Target | str, purpose: Purpose, within: Handle | None = None
+    stage: Stage, target: Target | str, purpose: Purpose, aim: Json | None = None
 ) -> Matches:
     """The one element that fits, which may be hidden. It becomes the step's element."""
     stage.require_page()
     patience = Patience(stage, BRIEF_SECONDS)
     while True:
-        matches = await look_for(stage, target, purpose, within)
+        matches = await look_for(stage, target, purpose, aim=aim)
         stage.call.doing(f"looking for {matches.target.text}")
         if matches.count == 1 or (matches.count and matches.hidden):
             stage.element = stage.session.refs.element(*matches.found[0])

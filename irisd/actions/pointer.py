@@ -9,7 +9,7 @@ from irisd.actions.watch import Watch
 from irisd.actions.words.targets import Target
 from irisd.browser import input
 from irisd.browser.refs import Handle
-from irisd.browser.world import Gone
+from irisd.browser.world import Gone, World
 from irisd_protocol.actions import Click, Drag, Hover, Scroll
 from irisd_protocol.errors import ActionFailed, NotActionable
 
@@ -38,15 +38,19 @@ async def aim_at(
 ) -> Aim:
     """Find an element and a point where the mouse reaches it, waiting out what is passing."""
     patience = None
+    how = {"needsEnabled": needs_enabled}
     has_hovered = False
     while True:
-        matches = None if isinstance(target, Handle) else await locate(stage, target, purpose)
+        matches = None if isinstance(target, Handle) else await locate(stage, target, purpose, how)
         handle = matches.handle if matches else target
         assert isinstance(handle, Handle)
         patience = patience or Patience(stage, _OBSTACLE_SECONDS)
         stage.call.doing(f"waiting to reach {stage.element}")
         try:
-            answer = await _aim(stage, handle, needs_enabled)
+            answer = (matches and matches.aim) or await handle.world.call(
+                "aim", how | {"number": handle.number}
+            )
+            answer = await _through_frames(stage, handle.world, answer)
         except Gone as error:
             await stage.outlast(error)
             answer = {"isGone": True}
@@ -70,11 +74,8 @@ def _is_one_of_several(matches: Matches | None) -> bool:
     return matches is not None and matches.count > 1
 
 
-async def _aim(stage: Stage, handle: Handle, needs_enabled: bool) -> dict[str, Any]:
-    frames, world = stage.tab.frames, handle.world
-    answer: dict[str, Any] = await world.call(
-        "aim", {"number": handle.number, "needsEnabled": needs_enabled}
-    )
+async def _through_frames(stage: Stage, world: World, answer: dict[str, Any]) -> dict[str, Any]:
+    frames = stage.tab.frames
     while "x" in answer and not world.is_main:
         frame = await frames.number_in_parent(world)
         world = frames.parent_of(world) or await frames.main()

@@ -23,7 +23,7 @@ _STRICT_FACTOR = 3
 # Work that no hook sees, such as IndexedDB's, gets this long before "nothing changed" is said.
 _GRACE_SECONDS = 0.12
 _PARSING_SECONDS = 15
-_FIRST_LINES = 5
+_FIRST_LINES = 4
 _closing: set[asyncio.Task[None]] = set()
 
 
@@ -226,9 +226,7 @@ class Watch:
         documents, self._new_documents = self._new_documents, {}
         for world, lines in documents.items():
             if world.is_main and self.describes_page:
-                changes.add_page(
-                    [], [line for at, line in enumerate(lines) if at < _FIRST_LINES or line[1]]
-                )
+                changes.add_page([], _gist(lines))
             elif world.is_main:
                 changes.add_page(farewell.get("lines", []), lines)
             elif not self.has_left_page:
@@ -265,3 +263,9 @@ class Watch:
             return [], grace
         soonest = min((due / 1000 for _, due in timers), default=float("inf"))
         return [what for what, _ in timers], soonest if now + soonest < cap else None
+
+
+def _gist(lines: list[Any]) -> list[Any]:
+    """A few lines from a new page's first heading on, past its menus, and any alert."""
+    start = next((at for at, (_, _, is_heading) in enumerate(lines) if is_heading), 0)
+    return [line for at, line in enumerate(lines) if start <= at < start + _FIRST_LINES or line[1]]

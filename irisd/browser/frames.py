@@ -9,6 +9,7 @@ from playwright.async_api import Frame, Page
 
 from irisd.browser import bundle
 from irisd.browser.world import WORLD_NAME, Channel, Gone, World
+from irisd_protocol.shapes import Box
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -118,6 +119,19 @@ class Frames:
             x, y = step["x"] + x * step["scale"], step["y"] + y * step["scale"]
             scale, world = scale * step["scale"], parent
         return x, y, scale
+
+    async def in_viewport(self, world: World, boxes: list[dict[str, float]]) -> list[Box]:
+        """Boxes from a frame's coordinates into the tab's."""
+        x, y, scale = await self.origin(world)
+        return [
+            Box(
+                x=x + box["x"] * scale,
+                y=y + box["y"] * scale,
+                width=box["width"] * scale,
+                height=box["height"] * scale,
+            )
+            for box in boxes
+        ]
 
     def _on_navigated(self, frame: Frame) -> None:
         known = self._own_process.get(frame)

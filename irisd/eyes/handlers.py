@@ -6,7 +6,6 @@ from irisd.call import Call
 from irisd.eyes.inspect import inspect
 from irisd.eyes.js import js
 from irisd.eyes.logs import logs
-from irisd.eyes.screenshot import screenshot
 from irisd.eyes.snapshot import snapshot
 from irisd_protocol.operations import eyes
 
@@ -20,6 +19,8 @@ class Eyes:
             return await read_page(stage, lambda: snapshot(stage, params))
 
     async def screenshot(self, call: Call, params: eyes.ScreenshotParams) -> eyes.Screenshot:
+        from irisd.eyes.screenshot import screenshot  # Pillow would slow the daemon's start
+
         async with on_stage(self._sessions, call, params) as stage:
             return await read_page(stage, lambda: screenshot(stage, params))
 

@@ -8,7 +8,6 @@ from irisd.browser.sources import Sources
 from irisd.browser.styles import stylesheets
 from irisd.browser.world import Gone
 from irisd.eyes.cascade import Declaration, winners
-from irisd.eyes.screenshot import in_viewport
 from irisd_protocol.errors import InvalidValue
 from irisd_protocol.operations.eyes import Inspection, InspectParams, Style
 from irisd_protocol.shapes import Box
@@ -33,7 +32,7 @@ async def inspect(stage: Stage, params: InspectParams) -> Inspection:
     state = await handle.world.call("inspect", {"number": handle.number})
     if state is None or stage.element is None:
         raise Gone("the element was replaced")
-    (box,) = await in_viewport(stage, handle.world, [state["box"]])
+    (box,) = await stage.tab.frames.in_viewport(handle.world, [state["box"]])
     reasons = [*([state["hidden"]] if state["hidden"] else []), *state["found"]]
     is_off_screen = not state["hidden"] and not state["isInView"]
     return Inspection(

@@ -112,7 +112,8 @@ def select(lines: list[Line], budget: int, *, folds: bool = True) -> Selection:
         if not chooser.could_take(group):
             chooser.take([line for line in group if line.kind in "ch"], share=0.6)
         chooser.take(group)
-    chooser.take([line for line in onward if line.kind == "c"], share=0.5)
+    namesakes = Counter(line.text for line in onward if line.kind == "c")
+    chooser.take([line for line in onward if 0 < namesakes[line.text] <= _ROWS_SHOWN], share=0.5)
     chooser.take([line for line in onward if line.kind == "h"], share=0.6)
     chooser.take(onward)
     return Selection(lines, chooser.kept, folded)

@@ -12,7 +12,6 @@ from irisd.actions.locate import locate
 from irisd.actions.stage import Stage
 from irisd.browser.capture import Area, capture
 from irisd.browser.refs import Handle
-from irisd.browser.world import World
 from irisd.eyes.snapshot import read_lines
 from irisd.settings import known
 from irisd.workspace import Workspace, write_atomically
@@ -121,21 +120,7 @@ async def _element_box(stage: Stage, target: str) -> Box:
     handle = matches.handle
     await handle.world.call("centre", {"number": handle.number})
     (found,) = await handle.world.call("boxes", {"numbers": [handle.number]})
-    return (await in_viewport(stage, handle.world, [found["box"]]))[0]
-
-
-async def in_viewport(stage: Stage, world: World, boxes: list[dict[str, float]]) -> list[Box]:
-    """Boxes from a frame's coordinates into the tab's."""
-    x, y, scale = await stage.tab.frames.origin(world)
-    return [
-        Box(
-            x=x + box["x"] * scale,
-            y=y + box["y"] * scale,
-            width=box["width"] * scale,
-            height=box["height"] * scale,
-        )
-        for box in boxes
-    ]
+    return (await stage.tab.frames.in_viewport(handle.world, [found["box"]]))[0]
 
 
 async def _secret_boxes(stage: Stage) -> list[Box]:
@@ -166,7 +151,7 @@ async def _control_boxes(stage: Stage, only_in_view: bool) -> list[tuple[Element
             for each in await world.call("boxes", {"numbers": numbers})
             if each and each["box"]["width"]
         ]
-        boxes = await in_viewport(stage, world, [each["box"] for each in found])
+        boxes = await stage.tab.frames.in_viewport(world, [each["box"] for each in found])
         marks += zip(
             (stage.session.refs.element(world, each) for each in found), boxes, strict=True
         )

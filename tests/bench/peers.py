@@ -52,7 +52,7 @@ class Tool:
         line = next(
             line
             for line in self.snapshot().splitlines()
-            if f'"{name}"' in line and re.search(self.ref_pattern, line)
+            if name in line and re.search(self.ref_pattern, line)
         )
         return self.ref_prefix + re.search(self.ref_pattern, line)[1]
 

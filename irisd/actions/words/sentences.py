@@ -44,6 +44,8 @@ class Reading:
     rule: Rule
     # The slot that the step's last words fell in, unless they were a keyword or in quotes.
     open_slot: str | None
+    # The words in its other slots.
+    closed: tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -201,5 +203,8 @@ def _read_by(rule: Rule, step: str, tokens: list[Token]) -> Iterator[Reading]:
         last = next((slot for slot, found in bindings.items() if found[-1] is tokens[-1]), None)
         is_closed = last is not None and len(bindings[last]) == 1 and tokens[-1].is_quoted
         yield Reading(
-            tuple(built) if isinstance(built, list) else (built,), rule, None if is_closed else last
+            tuple(built) if isinstance(built, list) else (built,),
+            rule,
+            None if is_closed else last,
+            tuple(value for slot, value in values.items() if slot != last),
         )

@@ -17,12 +17,12 @@ import { readLines } from "./lines.js";
 import { labelOf } from "./names.js";
 import { outline } from "./outline.js";
 import { describe, held } from "./refs.js";
-import { isControlRole, isPassword, roleOf, valueOf } from "./roles.js";
+import { isPassword, valueOf } from "./roles.js";
 import { pageScroller, scroll } from "./scrolling.js";
 import { begin, end, expectsMore, nextFrame, settle } from "./settle.js";
 import { intersect, isDialog, isShown, modalAmong, viewportBox } from "./sight.js";
-import { allElements, closest, contains, shorten } from "./tree.js";
-import { fold, hasPhrase, likeness, phrase } from "./wording.js";
+import { allElements, allRoots, closest, contains, shorten } from "./tree.js";
+import { FIT, fold, hasPhrase, likeness, phrase } from "./wording.js";
 
 const frameOwners = new Map();
 const frameNumbers = new WeakMap();
@@ -143,6 +143,13 @@ function sectionOf({ number }) {
   return box ? describe(box).number : number;
 }
 
+/** Aiming at a sure match at once saves the daemon a round trip. */
+async function findAndAim(request) {
+  const found = find(request);
+  if (!request.aim || found.count !== 1 || found.score <= FIT.exact) return found;
+  return { ...found, aim: await aim({ ...request.aim, number: found.matches[0].number }) };
+}
+
 function inspect({ number }) {
   const element = held(number);
   if (!element) return null;
@@ -159,7 +166,7 @@ globalThis.iris = {
   end,
   settle,
   nextFrame,
-  find,
+  find: findAndAim,
   findText,
   scroll,
   inspect,
@@ -206,7 +213,7 @@ globalThis.iris = {
 };
 
 performance.addEventListener("iris:survey", () => {
-  for (const element of allElements()) if (!isControlRole(roleOf(element))) checkListeners(element);
+  allRoots().forEach(checkListeners);
 });
 listenFirst();
 ask("roots");

@@ -20,8 +20,8 @@ export function adoptRoot(root) {
   if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
 }
 
-export function checkListeners(element) {
-  performance.dispatchEvent(new FocusEvent("iris:check", { relatedTarget: element }));
+export function checkListeners(root) {
+  performance.dispatchEvent(new FocusEvent("iris:check", { relatedTarget: root }));
 }
 
 /** JSON for the daemon. Half of an emoji, as a page can hold, is not valid in UTF-8. */

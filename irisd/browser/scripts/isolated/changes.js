@@ -58,13 +58,15 @@ function readPage() {
 
 const asSent = ({ text, hosts }) => [shorten(text, 300), hosts.some(messageBoxOf)];
 
-/** The page's first lines as `[text, isMessage]`, for comparing across a navigation. */
+/** The page's first lines as `[text, isMessage, isHeading]`, to compare across a navigation. */
 export function firstLines({ fresh }) {
   if (fresh) {
     takeTraces();
     baseline = readPage();
   }
-  return (baseline?.lines ?? []).slice(0, MOST_LINES).map(asSent);
+  return (baseline?.lines ?? [])
+    .slice(0, MOST_LINES)
+    .map((line) => [...asSent(line), line.hosts[0].matches("h1, h2, h3")]);
 }
 
 export const hasCanvas = () => baseline?.hasCanvas ?? false;

@@ -39,13 +39,14 @@ function wordsFor([red, green, blue]) {
   return words.includes("orange") && light < 0.35 ? ["brown"] : words;
 }
 
-/** The colour that it is filled with; with no fill, or a white one, that of its text too. */
-export function colourWords(element) {
+/** 2 if the element is filled with the colour, 1 if it has no fill and its text has it, else 0. */
+export function colourFit(element, word) {
   const style = getComputedStyle(element);
   const gradientStop = /(?:rgba?|oklch|color)\([^)]*\)/.exec(style.backgroundImage)?.[0];
   const fill = rgba(gradientStop ?? style.backgroundColor);
   const words = fill[3] > 0.4 ? wordsFor(fill) : [];
-  if (words.length && words[0] !== "white") return words;
+  if (words.includes(word)) return 2;
   const ink = wordsFor(rgba(style.color));
-  return [...words, ...(words.length && ink[0] === "black" ? [] : ink)];
+  const isUnfilled = !words.length || (words[0] === "white" && ink[0] !== "black");
+  return isUnfilled && ink.includes(word) ? 1 : 0;
 }

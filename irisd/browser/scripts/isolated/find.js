@@ -5,7 +5,7 @@ import { describe, held, recall } from "./refs.js";
 import { resolveAny } from "./resolve.js";
 import { expectsMore } from "./settle.js";
 import { isStyledInput, nativeOptions, survey, unseenItems } from "./survey.js";
-import { allElements, contains, shadowOf } from "./tree.js";
+import { allRoots, contains, shadowOf } from "./tree.js";
 import { FIT, likeness, phrase } from "./wording.js";
 
 const MOST_LISTED = 8;
@@ -27,8 +27,8 @@ function select(selector) {
     );
   }
   const [first, ...deeper] = selector.replace(/^css=/, "").split(">>>");
-  const roots = [document, ...allElements().map(shadowOf).filter(Boolean)];
-  let found = roots.flatMap((root) => [...root.querySelectorAll(first)]);
+
+  let found = allRoots().flatMap((root) => [...root.querySelectorAll(first)]);
   for (const part of deeper)
     found = found.flatMap((host) => [...(shadowOf(host)?.querySelectorAll(part) ?? [])]);
   return found;

@@ -33,7 +33,10 @@ const isToggle = (element) => isToggleRole(roleOf(element));
 /** `is` fits the noun; `passes` is what people call by it loosely. */
 export const KINDS = {
   button: {
-    is: hasRole("button"),
+    is: either(
+      hasRole("button"),
+      (element) => element.localName === "a" && styledAs("btn|button")(element),
+    ),
     passes: hasRole("link", "menuitem", "tab", "switch", "file", "radio", "combobox"),
     orClickable: true,
   },
@@ -97,7 +100,7 @@ export const CONTAINERS = {
   list: hasRole("list", "listbox"),
   menu: either(hasRole("menu", "menubar", "listbox"), styledAs("menu")),
   navigation: either(hasRole("navigation"), styledAs("navbar|nav")),
-  sidebar: either(hasRole("complementary"), styledAs("sidebar|sidenav|drawer")),
+  sidebar: either(hasRole("complementary"), styledAs("\\w*sidebar|sidenav|drawer")),
   header: either(hasRole("banner"), matches("#header, .header"), styledAs("topbar|masthead")),
   footer: either(hasRole("contentinfo"), matches("#footer, .footer")),
   toolbar: either(hasRole("toolbar"), styledAs("toolbar")),

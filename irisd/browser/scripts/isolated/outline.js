@@ -60,7 +60,9 @@ function controlLine(element, role, name, sight) {
       : null;
   const parts = [role === "generic" || !isControlRole(role) ? "clickable" : role];
   if (name) parts.push(quoted(name, 100));
-  else parts.push(iconWords(element)[0] ? `(${iconWords(element)[0]} icon)` : tagLabel(element));
+  const [icon] = /\p{L}/u.test(name) ? [] : iconWords(element);
+  if (icon) parts.push(`(${icon} icon)`);
+  else if (!name) parts.push(tagLabel(element).replace(new RegExp(`^${role}(?=.)`), ""));
   const hasValue = isFieldRole(role) || role === "file" || element.localName === "select";
   const value = hasValue && shownValue(element, 100);
   if (value && value !== name) parts.push(`= "${value}"`);
@@ -306,7 +308,7 @@ function entriesOf(root, options) {
   const outline = new Outline(options);
   walk(root, outline);
   return outline.entries
-    .filter((entry) => entry[2])
+    .filter((entry) => /[^\s|•·»›]/.test(entry[2]))
     .map((entry) => entry.with(2, shorten(entry[2], 5000)));
 }
 

@@ -1,8 +1,9 @@
 // Rows, cards and other repeated records, and the words that tell one from its neighbours.
-import { closest, parentOf, squeeze } from "./tree.js";
+import { isPassword } from "./roles.js";
+import { closest, parentOf, shorten, squeeze } from "./tree.js";
 
 const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
-const CONTROLS = "button, input, select, textarea, [role=button]";
+const WORDLESS = "button, input, select, textarea, [role=button], script, style";
 const MOST_WORDS = 12;
 
 export const isRow = (element) => element.matches(ROWS);
@@ -19,23 +20,19 @@ export function twinsOf(element) {
 /** The pieces of text in an element that are neither `except`'s nor any button's caption. */
 export function wordsIn(element, except) {
   const words = [];
-  const walker = document.createTreeWalker(
-    element,
-    NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT,
-    (node) =>
-      node === except || node.matches?.(`${CONTROLS}, script, style`)
-        ? NodeFilter.FILTER_REJECT
-        : NodeFilter.FILTER_ACCEPT,
-  );
-  while (words.length < MOST_WORDS && walker.nextNode()) {
-    const text = walker.currentNode.data && squeeze(walker.currentNode.data);
-    if (text && /[\p{L}\p{N}]/u.test(text)) words.push(text.slice(0, 200));
-  }
+  (function collect(parent) {
+    for (let node = parent.firstChild; node && words.length < MOST_WORDS; node = node.nextSibling) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        if (/[\p{L}\p{N}]/u.test(node.data)) words.push(shorten(squeeze(node.data), 200));
+      } else if (node instanceof Element && node !== except && !node.matches(WORDLESS)) {
+        collect(node);
+      }
+    }
+  })(element);
+  if (words.length) return words;
   // In an editable row, the fields' values are all that there is to go by.
-  const fields = words.length
-    ? []
-    : [...element.querySelectorAll("input[type=text], input:not([type])")];
-  return [...words, ...fields.filter((at) => at !== except && at.value).map((at) => at.value)];
+  const fields = [...element.querySelectorAll("input[type=text], input:not([type])")];
+  return fields.filter((at) => at !== except && at.value && !isPassword(at)).map((at) => at.value);
 }
 
 /** The record that an element belongs to: its row, else the nearest ancestor with words. */

@@ -22,7 +22,13 @@ export function remember(
     known.name = name;
     return numbers.get(element);
   }
-  const identity = identityOf(element, wordCounts);
+  // A link is told from its twins by where it leads, which is far cheaper to know.
+  const href =
+    role === "link" &&
+    /^(?!javascript:|#!?\/?$)./.test(element.getAttribute("href") ?? "") &&
+    !element.closest("tr, [role=row]") &&
+    element.getAttribute("href");
+  const identity = href ? { href, key: [] } : identityOf(element, wordCounts);
   const { localName: tag } = element;
   const id = element.getAttribute("id");
   entries.set(++lastNumber, { node: new WeakRef(element), tag, id, role, name, identity });
@@ -34,6 +40,11 @@ export function remember(
 // A lone control may change its caption, as Play does to Pause. In a list, a new name with no
 // other words to go by means that the node now serves another row.
 function isSame({ identity, name }, element, nameNow) {
+  if (identity.href)
+    return (
+      identity.href === element.getAttribute("href") &&
+      (name === nameNow || !looksReassigned(name, nameNow))
+    );
   if (!identity.repeats) return name === nameNow || !looksReassigned(name, nameNow);
   return identity.key.length ? hasIdentity(element, identity) : name === nameNow;
 }
@@ -65,9 +76,11 @@ export function recall(number) {
   );
   const keepsId = (at) =>
     !entry.identity.repeats && entry.id && !/\d/.test(entry.id) && at.id === entry.id;
-  const heirs = alike.filter(
-    (at) => isShown(at) && (hasIdentity(at, entry.identity) || keepsId(at)),
-  );
+  const leadsThere = (at) =>
+    !entry.identity.href || entry.identity.href === at.getAttribute("href");
+  const heirs = alike
+    .filter(leadsThere)
+    .filter((at) => isShown(at) && (hasIdentity(at, entry.identity) || keepsId(at)));
   if (heirs.length === 1) {
     entry.node = new WeakRef(heirs[0]);
     numbers.set(heirs[0], number);
@@ -83,7 +96,8 @@ export function describe(element) {
   const role = roleOf(element);
   const name = nameOf(element, role);
   const number = remember(element, role, name);
-  const [word] = entries.get(number).identity.key;
+  const { identity } = entries.get(number);
+  const [word] = (identity.href ? identityOf(element) : identity).key;
   return {
     number,
     role,

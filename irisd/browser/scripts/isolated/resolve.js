@@ -2,7 +2,7 @@
 //
 // A query is `{name, kind, ordinal, colour, focused, scope, relation}`, where `scope` is a list of
 // readings of the words after "in" or "next to". A match is `{element, score}`.
-import { colourWords } from "./colours.js";
+import { colourFit } from "./colours.js";
 import { CONTAINERS, KINDS, PURPOSES, RECORD_KINDS, looksLikeRecord, opensList } from "./kinds.js";
 import { contentText, labelOf } from "./names.js";
 import { isRow, shapeOf, wordsIn } from "./records.js";
@@ -176,9 +176,11 @@ function candidates(page, query, purpose, isAllowed) {
     }
     matches = matches.filter((match) => match.score > 0);
   }
-  return query.colour
-    ? matches.filter((match) => colourWords(match.element).includes(query.colour))
-    : matches;
+  if (!query.colour) return matches;
+  return matches.flatMap((match) => {
+    const strength = colourFit(match.element, query.colour);
+    return strength ? [{ ...match, score: match.score + strength - 2 }] : [];
+  });
 }
 
 /** The matches that belong with some words: in their row, under their heading, or near them. */
@@ -252,9 +254,16 @@ function nearest(anchor, matches, relation) {
 }
 
 function inScope(page, query, matches, isAllowed) {
-  const places = resolveAny(page, query.scope, "anchor", isAllowed);
+  // "the second item" counts within the lists that hold a match, not the page's menus.
+  const isInRightList = (element) =>
+    isAllowed(element) && matches.some((match) => contains(parentOf(element), match.element));
+  const isCounted = query.scope.some((scope) => scope.ordinal && RECORD_KINDS.has(scope.kind));
+  const places = resolveAny(page, query.scope, "anchor", isCounted ? isInRightList : isAllowed);
   return places.flatMap(({ element: place, isAnchor }) => {
     const others = matches.filter((match) => match.element !== place);
+    // "the checkbox next to Remember me": the words are that very checkbox's label.
+    if (place.labels?.length && others.length < matches.length)
+      return matches.filter((match) => match.element === place);
     if (query.relation === "in") {
       return isAnchor
         ? belongingTo(place, others)

@@ -77,7 +77,7 @@ export const isNativeField = (element) => element.matches("input, select, textar
 
 export function roleOf(element) {
   const explicit = element.getAttribute("role")?.trim().split(/\s+/)[0];
-  if (explicit && explicit !== "presentation" && explicit !== "none") return explicit;
+  if (explicit && !/^(presentation$|none$|doc-)/.test(explicit)) return explicit;
   const tag = element.localName;
   if (tag === "input") return INPUT_ROLES[element.type] ?? "textbox";
   if (tag === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";

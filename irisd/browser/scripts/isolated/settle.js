@@ -11,8 +11,7 @@ const LOAD = -1;
 const FAST_MS = 50;
 const ANIMATION_MS = 600;
 const FRAME_WAIT_MS = 100;
-const REVEALING =
-  /opacity|transform|translate|scale|height|width|visibility|clip|^(top|left|right|bottom|margin)/i;
+const RESIZING = /height|width|visibility|clip|translate|^(top|left|right|bottom|margin|grid)/i;
 
 let started = { at: 0, animations: new Set(), scrolled: null, target: null };
 let isFresh = true; // no action has seen this document yet
@@ -93,15 +92,26 @@ function isWorthWaiting(job, { shortMs, loadShortMs }, elapsed) {
   return job.delay <= shortMs && job.repeats < 3;
 }
 
+// What fades or zooms in can be read already; what fades out, slides or unfolds cannot.
+function changesWhatShows(frames) {
+  const fadesOut = Number(frames.at(-1)?.opacity ?? 1) < 0.02;
+  const slides = frames.some((frame) =>
+    /translate|matrix|scale[XY]?\(0[,)]/.test(frame.transform ?? ""),
+  );
+  return fadesOut || slides || frames.flatMap(Object.keys).some((name) => RESIZING.test(name));
+}
+
 function revealingAnimations() {
   return document.getAnimations().filter((animation) => {
     if (started.animations.has(animation) || animation.playState !== "running") return false;
     const { endTime } = animation.effect.getComputedTiming();
     // A button's own press or hover effect reveals nothing.
     const isOnTarget = started.target && contains(started.target, animation.effect.target);
-    const properties = animation.effect.getKeyframes().flatMap(Object.keys);
+
     return (
-      endTime <= ANIMATION_MS * 2 && !isOnTarget && properties.some((name) => REVEALING.test(name))
+      endTime <= ANIMATION_MS * 2 &&
+      !isOnTarget &&
+      changesWhatShows(animation.effect.getKeyframes())
     );
   });
 }

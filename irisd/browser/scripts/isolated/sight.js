@@ -4,6 +4,7 @@ import { childrenOf, parentOf } from "./tree.js";
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 const OPEN_SIGHT = { clip: EVERYWHERE, absoluteClip: EVERYWHERE, faded: false, inert: false };
+const PAINTED = { opacityProperty: true, visibilityProperty: true };
 const SMALLEST_SEEN = 1.5; // screen-reader-only boxes are one pixel
 
 export function intersect(a, b) {
@@ -31,17 +32,28 @@ function pageBox() {
   return { ...EVERYWHERE, top: -scrollY, left: leftToRight ? -scrollX : -Infinity };
 }
 
-const isBlinking = (element) =>
-  element.getAnimations().some((animation) => animation.effect.getTiming().iterations === Infinity);
+const runningAnimations = (element) =>
+  element.getAnimations().filter((animation) => animation.playState === "running");
+
+/** Whether an element that is transparent just now is blinking, or fading in. */
+const isComingBack = (element) =>
+  runningAnimations(element).some((animation) => {
+    const frames = animation.effect.getKeyframes();
+    if (animation.effect.getTiming().iterations === Infinity) return true;
+    return (
+      "opacity" in (frames[0] ?? {}) &&
+      Number(frames.at(-1).opacity ?? 1) > Number(frames[0].opacity)
+    );
+  });
 
 function isCutAway(style, isOutOfFlow) {
   if (isOutOfFlow && /^rect\(([01]px),? \1,? \1,? \1\)$/.test(style.clip)) return true;
   return /^(inset\((50|100)%\)|circle\(0)/.test(style.clipPath);
 }
 
-function clipForChildren(element, style, clip, box) {
+function clipForChildren(element, style, clip) {
   if (element === document.body || element === document.documentElement) return clip;
-  const inner = intersect(clip, box);
+  const inner = intersect(clip, element.getBoundingClientRect());
   if (!hasArea(inner) && style.overflowX !== "visible" && style.overflowY !== "visible")
     return NOWHERE;
   // What a scroll container holds can be scrolled to, wherever it lies now.
@@ -49,48 +61,67 @@ function clipForChildren(element, style, clip, box) {
     overflow === "visible" ? clip : /auto|scroll/.test(overflow) ? EVERYWHERE : inner;
   const { left, right } = edges(style.overflowX);
   const { top, bottom } = edges(style.overflowY);
-  return { left, right, top, bottom };
+  return right === Infinity && bottom === Infinity && left === -Infinity
+    ? EVERYWHERE
+    : { left, right, top, bottom };
 }
 
-/** Null if neither the element nor anything in it is rendered. */
+function isFaded(element) {
+  for (let at = element; at; at = parentOf(at)) {
+    if (getComputedStyle(at).opacity < 0.02 && !isComingBack(at)) return true;
+  }
+  return false;
+}
+
+/** The clip that applies to a box itself, which being positioned may let it escape. */
+function clipOf(element, style, position, parent) {
+  const isOutOfFlow = position === "absolute" || position === "fixed";
+  if (isCutAway(style, isOutOfFlow)) return NOWHERE;
+  if (position === "fixed" && !element.offsetParent) return viewportBox();
+  const clip = position === "absolute" ? parent.absoluteClip : parent.clip;
+  return clip !== NOWHERE && (isOutOfFlow || style.transform !== "none")
+    ? intersect(clip, pageBox())
+    : clip;
+}
+
+/**
+ * Null if neither the element nor anything in it is rendered. This runs for every element of the
+ * page around each action, so it reads as few styles as it can.
+ */
 function sightFrom(parent, element) {
   const style = getComputedStyle(element);
   const { display } = style;
   if (display === "none") return null;
   const isBoxless = display === "contents";
-  if (!isBoxless && !element.checkVisibility()) return null;
-
-  const { position } = style;
-  const isOutOfFlow = position === "absolute" || position === "fixed";
-  let clip = position === "absolute" ? parent.absoluteClip : parent.clip;
-  let box;
-  if (position === "fixed" && !element.offsetParent) clip = viewportBox();
-  else if (isOutOfFlow || style.transform !== "none") clip = intersect(clip, pageBox());
-  if (isCutAway(style, isOutOfFlow)) clip = NOWHERE;
-  let clipped = clip === NOWHERE;
-  if (clip !== EVERYWHERE && !clipped && !isBoxless) {
-    box = element.getBoundingClientRect();
-    clipped = isOutside(box, clip) && (box.width > 0 || box.height > 0);
-  }
+  const isPlain = element.checkVisibility(PAINTED);
+  if (!isPlain && !isBoxless && !element.checkVisibility()) return null;
 
   const isInline = isBoxless || display === "inline";
+  const position = isInline ? "static" : style.position;
+  const clip = isInline ? parent.clip : clipOf(element, style, position, parent);
+  let clipped = clip === NOWHERE;
+  if (clip !== EVERYWHERE && !clipped && !isBoxless) {
+    const box = element.getBoundingClientRect();
+    clipped = isOutside(box, clip) && (box.width > 0 || box.height > 0);
+  }
   const inner =
-    isInline || style.overflow === "visible"
-      ? clip
-      : clipForChildren(element, style, clip, box ?? element.getBoundingClientRect());
-  const faded = parent.faded || (style.opacity < 0.02 && !isBlinking(element));
-  const hidden = style.visibility !== "visible";
-  const inert = element.matches(":modal") ? false : parent.inert || element.hasAttribute("inert");
+    isInline || style.overflow === "visible" ? clip : clipForChildren(element, style, clip);
+  clipped ||= inner === NOWHERE;
+  const faded = !isPlain && (parent.faded || isFaded(element));
+  const hidden = !isPlain && style.visibility !== "visible";
+  const isInert = parent.inert ? !element.matches(":modal") : element.hasAttribute("inert");
+  const absoluteClip = position === "static" && inner !== NOWHERE ? parent.absoluteClip : inner;
+  const shown = !faded && !hidden && !clipped;
   return {
     style,
     isInline,
     clip: inner,
-    absoluteClip: position === "static" && inner !== NOWHERE ? parent.absoluteClip : inner,
+    absoluteClip,
     faded,
     hidden,
-    inert,
-    clipped: clipped || inner === NOWHERE,
-    shown: !faded && !hidden && !clipped && inner !== NOWHERE,
+    inert: isInert,
+    clipped,
+    shown,
   };
 }
 
@@ -118,9 +149,7 @@ export function takesRoom(element) {
 export function walk(root, visitor, sight = root && sightOf(root)) {
   if (!sight) return visitor.unrendered?.(root);
   if (visitor.enter(root, sight) === false) return;
-  const children = childrenOf(root);
-  for (let index = 0; index < children.length; index++) {
-    const child = children[index];
+  for (const child of childrenOf(root)) {
     if (child.nodeType === Node.ELEMENT_NODE) {
       walk(child, visitor, sightFrom(sight, child));
     } else if (child.nodeType === Node.TEXT_NODE && !sight.hidden && !sight.clipped) {

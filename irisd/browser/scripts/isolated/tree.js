@@ -15,7 +15,10 @@ export function childrenOf(element) {
     if (assigned.length) return assigned;
   }
   if (tag === "details" && !element.open) return element.querySelectorAll(":scope > summary");
-  return (shadowOf(element) ?? element).childNodes;
+  const children = [];
+  for (let at = (shadowOf(element) ?? element).firstChild; at; at = at.nextSibling)
+    children.push(at);
+  return children;
 }
 
 export function parentOf(node) {
@@ -43,6 +46,8 @@ export function allElements(root = document, found = []) {
   }
   return found;
 }
+
+export const allRoots = () => [document, ...allElements().map(shadowOf).filter(Boolean)];
 
 export function elementAt(x, y) {
   let hit = document.elementFromPoint(x, y);

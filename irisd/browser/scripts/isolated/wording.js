@@ -47,7 +47,12 @@ const wordsOf = (folded) =>
 export function phrase(text) {
   const folded = fold(text);
   const words = wordsOf(folded);
-  return { folded, words, joined: words.join("").replaceAll("'", "") };
+  return {
+    folded,
+    words,
+    joined: words.join("").replaceAll("'", ""),
+    first: words[0]?.replaceAll("'", ""),
+  };
 }
 
 /** Whether text holds a phrase as whole words: "Saved" is not in "Unsaved", nor "1" in "1.5". */
@@ -73,6 +78,7 @@ export function fit(wanted, name) {
   if (wanted.folded === name.folded) return FIT.exact;
   if (!wanted.joined)
     return wanted.folded && name.folded.split(" ").includes(wanted.folded) ? FIT.partial : 0;
+  if (!name.joined.includes(wanted.first)) return 0;
   if (wanted.joined === name.joined) return FIT.respelt;
   // "Inbox (3)", "Alerts 3+", "Name (optional)"
   const bare = name.folded.replace(/\s*\([^()]*\)\W*$|\s\d+\+$|^\d+\+\s/, "");
