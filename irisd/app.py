@@ -56,7 +56,7 @@ class App:
         events = EventLog()
         self.history = RunHistory(data_dir, settings[known.DB_PATH], settings[known.HISTORY_RUNS])
         self.sessions = Sessions(pool, events, settings)
-        self.dispatcher = Dispatcher(own_env, own_workspace)
+        self.dispatcher = Dispatcher(settings, own_env, own_workspace)
         self._port = Port(
             self.dispatcher, Access(token, host, tuple(settings[known.ALLOWED_ORIGINS])), settings
         )

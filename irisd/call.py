@@ -36,6 +36,7 @@ class Call:
     workspace: Workspace | None
     id: str | int | float | None = None
     names_caller: bool = False
+    daemon_settings: Settings | None = None
     masker: Masker = field(default_factory=Masker)
     warnings: list[str] = field(default_factory=list)
     timeout_ms: int | None = None
@@ -53,6 +54,7 @@ class Call:
         """Read on first use, so that a broken file cannot block `status` or `stop`."""
         settings = Settings(self.env, self.workspace)
         self.warnings += settings.warnings
+        self.warnings += settings.unmet_by(self.daemon_settings) if self.daemon_settings else []
         return settings
 
     def files(self, purpose: str) -> Workspace:

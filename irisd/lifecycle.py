@@ -81,18 +81,18 @@ async def _run(arguments: argparse.Namespace) -> None:
         from irisd.settings import known
         from irisd.settings.layers import Settings
 
-        settings = Settings(env)
+        workspace = None if arguments.background else Workspace.around(Path.cwd())
+        settings = Settings(env, workspace)
+        for warning in settings.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
         supplied_token = _supplied_token(settings)
         token = supplied_token or secrets.token_urlsafe(32)
         listener = listen(settings[known.CONNECT_HOST], arguments.port)
         log.open_file(data_dir)
-        cwd = Path.cwd()
         app = App(
             settings=settings,
             own_env=_for_anonymous_calls(env) if arguments.background else env,
-            own_workspace=None
-            if arguments.background
-            else Workspace(Path(discovery.project_root(str(cwd))), cwd),
+            own_workspace=workspace,
             pool=pool,
             listener=listener,
             token=token,
@@ -126,7 +126,7 @@ def _take_environment(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def _for_anonymous_calls(env: dict[str, str]) -> dict[str, str]:
-    """A background daemon belongs to no shell: it keeps only what it needs to run a browser safely."""
+    """A background daemon belongs to no shell, and keeps only what it takes to run a browser."""
     kept = (
         "PATH",
         "PLAYWRIGHT_BROWSERS_PATH",

@@ -12,7 +12,7 @@ from irisd_protocol.errors import MissingSecret
 REFERENCE = re.compile(r"\{\{\s*secret:\s*([A-Za-z0-9_]+)\s*\}\}")
 _ATTEMPTED_REFERENCE = re.compile(r"\{\{\s*secret\s*:[^}]*\}*", re.IGNORECASE)
 # Our own vocabulary, which a short secret must not garble.
-_FIXED_FIELDS = frozenset({"status", "type", "kind", "code", "method", "ref", "role", "level"})
+FIXED_FIELDS = frozenset({"status", "type", "kind", "code", "method", "ref", "role", "level"})
 _SHORTEST_FRAGMENT = 3
 _SHORTEST_BASE64 = 7
 
@@ -55,7 +55,7 @@ class Masker:
         if isinstance(value, list):
             return [self.data(item, ours=ours) for item in value]
         if isinstance(value, dict) and ours:
-            return {k: v if k in _FIXED_FIELDS else self.data(v) for k, v in value.items()}
+            return {k: v if k in FIXED_FIELDS else self.data(v) for k, v in value.items()}
         if isinstance(value, dict):
             return {self.text(k): self.data(v, ours=False) for k, v in value.items()}
         if not ours and str(value) in self._names:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from irisd_protocol import discovery
 from irisd_protocol.errors import InvalidValue, StorageError
 
 _NOT_SOURCE = {"node_modules", "__pycache__", "site-packages", "venv"}
@@ -17,6 +18,10 @@ _MOST_FILES_LISTED = 50_000
 class Workspace:
     root: Path
     cwd: Path
+
+    @staticmethod
+    def around(cwd: Path) -> "Workspace":
+        return Workspace(Path(discovery.project_root(str(cwd))), cwd)
 
     def path(self, given: str) -> Path:
         """Where a path that the caller typed points."""

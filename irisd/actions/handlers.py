@@ -3,7 +3,8 @@
 from typing import get_args
 
 from irisd.actions.runner import Job, Runner
-from irisd.actions.words.grammar import milliseconds, presence
+from irisd.actions.words.claims import presence
+from irisd.actions.words.slots import milliseconds
 from irisd.call import Call
 from irisd_protocol import actions
 from irisd_protocol.errors import UsageError

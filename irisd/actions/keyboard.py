@@ -107,7 +107,8 @@ async def _set(watch: Watch, handle: Handle, field: Field, text: str) -> None:
             f"{refused['min'] or 0} to {refused['max'] or 100}, in steps of {refused['step'] or 1}"
         )
         raise ActionFailed(
-            f'{watch.stage.element} does not take "{shorten(text, 60)}", and still holds "{field["value"]}".',
+            f'{watch.stage.element} does not take "{shorten(text, 60)}", and still holds '
+            f'"{field["value"]}".',
             hint=f"It takes {allowed}.",
         )
     await watch.settle()

@@ -7,11 +7,11 @@ from typing import Any
 
 from irisd.actions import assertions, choices, keyboard, navigation, pointer
 from irisd.actions.late import Aftermath
-from irisd.actions.stage import Stage
+from irisd.actions.stage import UNRESPONSIVE, Stage
 from irisd.actions.watch import Watch
 from irisd.browser.tab import DialogOpened
 from irisd.browser.world import Gone
-from irisd_protocol.actions import Action, AnswerDialog, Click, Press, UseTab
+from irisd_protocol.actions import Action, AnswerDialog, Click, Pause, Press, UseTab
 from irisd_protocol.errors import ActionFailed, IrisError, PageLost, TimedOut
 from irisd_protocol.operations.hands import ActionResult, PageContext
 
@@ -58,7 +58,7 @@ async def perform(stage: Stage, action: Action) -> tuple[ActionResult, IrisError
     watch = held.resume(stage) if answer and held else Watch(stage, describe(action))
     failure: IrisError | None = None
     try:
-        async with stage.call.step("waiting for the page, whose script does not stop running"):
+        async with stage.call.step(UNRESPONSIVE, at_least_ms=_pause_ms(action)):
             if answer:
                 await _answer(watch, answer)
             else:
@@ -130,6 +130,11 @@ async def _attempt(watch: Watch, action: Action) -> None:
                 "A dialog opened before the action was complete.",
                 hint="Answer it with `iris dialog accept`, or add --dialog accept.",
             ) from None
+
+
+def _pause_ms(action: Action) -> int:
+    """A pause that was asked for is not cut short by the timeout."""
+    return action.ms + 1000 if isinstance(action, Pause) and action.ms else 0
 
 
 def _as_answer(stage: Stage, action: Action) -> AnswerDialog | None:

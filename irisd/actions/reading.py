@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from irisd.actions.late import add_news, read_late_changes
 from irisd.actions.perform import dismiss_dialog, perform
-from irisd.actions.stage import Stage
+from irisd.actions.stage import UNRESPONSIVE, Stage
 from irisd.browser.sessions import Sessions
 from irisd.browser.tab import DialogOpened
 from irisd.browser.world import Gone
@@ -45,7 +45,7 @@ async def on_stage(
 
 async def read_page(stage: Stage, read: Callable[[], Awaitable[R]]) -> R:
     """Read until it is done on one document, and add what has happened since the last reply."""
-    async with stage.call.step("waiting for the page, whose script does not stop running"):
+    async with stage.call.step(UNRESPONSIVE):
         while True:
             await dismiss_dialog(stage)
             with contextlib.suppress(DialogOpened):

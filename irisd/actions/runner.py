@@ -2,19 +2,14 @@
 
 import asyncio
 import contextlib
-import re
-import time
-import uuid
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import Any
 
 from irisd.actions.interpret import Interpreter
-from irisd.actions.keyboard import HIDDEN_VALUE
 from irisd.actions.late import Aftermath, add_news, read_late_changes
 from irisd.actions.navigation import require_allowed, resolve_url
 from irisd.actions.perform import describe, perform
+from irisd.actions.record import Record
 from irisd.actions.stage import Stage
 from irisd.actions.words.sentences import first_step, is_likely, provisional_plan
 from irisd.browser.options import policy_for
@@ -40,14 +35,10 @@ from irisd_protocol.errors import (
     TimedOut,
 )
 from irisd_protocol.operations.hands import Acting, ActionResult, RunResult, Translation
-from irisd_protocol.operations.history import PastRun
 from irisd_protocol.operations.sessions import SessionOptions
 from irisd_protocol.shapes import Effect, Problem
 
 _MUST_CHANGE = ("click", "press", "drag")
-_SECRET_QUERY = re.compile(
-    r"([?&#][\w-]*(?:token|secret|passw|key|auth|signature)[\w-]*=)[^&#\s\"]+", re.I
-)
 
 
 @dataclass
@@ -86,7 +77,8 @@ class Runner:
             longest = self._limits[known.INSTRUCTION_CHARS]
             if len(job.instruction) > longest:
                 raise InvalidValue(
-                    f"The instruction is over the limit of {longest} characters (IRIS_MAX_INSTRUCTION_CHARS).",
+                    f"The instruction is over the limit of {longest} characters "
+                    "(IRIS_MAX_INSTRUCTION_CHARS).",
                     hint="Split it into several runs.",
                 )
             actions, patterns = provisional_plan(job.instruction, most)
@@ -106,45 +98,40 @@ class Runner:
             "; ".join(map(describe, job.actions)) if job.instruction is None else job.instruction
         )
         result = RunResult(instruction=label)
-        started_at, started = datetime.now(UTC), time.monotonic()
-        passwords: list[str] = []
         _ = call.settings  # a broken file is reported even by a dry run
-        status = "cancelled"
         try:
-            try:
-                result.translation = self.translate(job)
-            except NotUnderstood as error:
-                result.translation = Translation(confidence=0, reasoning=error.message, actions=[])
-                _fail(result, error)
-            if result.status == "success" and not dry_run:
-                self._history.prepare()
-                await self._run_in_session(call, job, result, passwords)
+            result.translation = self.translate(job)
+        except NotUnderstood as error:
+            result.translation = Translation(confidence=0, reasoning=error.message, actions=[])
+            _fail(result, error)
+        # What was not understood may hold a password that we cannot pick out, so it is not kept.
+        if dry_run or result.error:
+            return result
+        self._history.prepare()
+        record, status = Record(call, job.params.session), "cancelled"
+        record.note_passwords(result.translation.actions)
+        try:
+            await self._run_in_session(call, job, result, record)
             status = result.status
-        except IrisError:
-            dry_run = True
+        except Exception:
+            status = "error"
             raise
         finally:
-            if not dry_run:
-                duration = round((time.monotonic() - started) * 1000)
-                past = _as_past_run(call, job, result, status, started_at, duration, passwords)
-                self._events.publish(
-                    "run",
-                    call.owner,
-                    job.params.session,
-                    call.masker.data(past.model_dump(exclude={"results", "project", "session"})),
-                )
-                await self._history.record(call, past)
+            past = record.as_past_run(result, status)
+            told = past.model_dump(exclude={"results", "project", "session"})
+            self._events.publish("run", call.owner, job.params.session, told)
+            await self._history.record(call, past)
         return result
 
     async def _run_in_session(
-        self, call: Call, job: Job, result: RunResult, passwords: list[str]
+        self, call: Call, job: Job, result: RunResult, record: Record
     ) -> None:
         assert result.translation
         try:
             async with self._sessions.use(call, job.params) as session:
-                stage = Stage(call, session, job.params.strict, passwords=passwords)
+                stage = Stage(call, session, job.params.strict, passwords=record.passwords)
                 try:
-                    await self._run_steps(stage, job, result)
+                    await self._run_steps(stage, job, result, record)
                 except IrisError as error:
                     if isinstance(error, TimedOut):
                         session.recover_soon()
@@ -163,7 +150,7 @@ class Runner:
         if job.params.strict and len(result.results) > 1 and failed_late and not result.error:
             _fail(result, _strict_failure(failed_late[0].after, failed_late[0].effect))
 
-    async def _run_steps(self, stage: Stage, job: Job, result: RunResult) -> None:
+    async def _run_steps(self, stage: Stage, job: Job, result: RunResult, record: Record) -> None:
         call, session = stage.call, stage.session
         assert result.translation
         first = result.translation.actions[0]
@@ -183,13 +170,13 @@ class Runner:
         session.window.dialog_answer = job.params.dialog
         result.executed = True
         if start:
-            result.opened, failure = await self._step(stage, job, Navigate(url=start))
+            result.opened, failure = await self._step(stage, job, Navigate(url=start), record)
             if failure:
                 raise failure
         async for action in self._actions(stage, job, result):
             if job.pin_secrets and stage.secret_origin is None and not stage.tab.is_blank:
                 stage.secret_origin = origin_of(stage.tab.url) or "no origin"
-            step, failure = await self._step(stage, job, action)
+            step, failure = await self._step(stage, job, action, record)
             result.results.append(step)
             if failure:
                 raise failure
@@ -212,7 +199,7 @@ class Runner:
                 yield action
 
     async def _step(
-        self, stage: Stage, job: Job, action: Action
+        self, stage: Stage, job: Job, action: Action, record: Record
     ) -> tuple[ActionResult, IrisError | None]:
         call, session = stage.call, stage.session
         await call.progress(describe(action))
@@ -227,7 +214,7 @@ class Runner:
             with contextlib.suppress(DialogOpened, IrisError):
                 async with call.step("reading the page"), stage.tab.attended():
                     await read_late_changes(stage)
-        told = _without_passwords(call.masker.data(step.model_dump()), stage.passwords)
+        told = record.redacted(step.model_dump())
         self._events.publish("action", session.owner, session.name, told)
         is_idle = action.type in _MUST_CHANGE and not step.effect.changed
         is_held = Aftermath.of(session).held is not None
@@ -273,51 +260,3 @@ def _strict_failure(action: str, effect: Effect) -> BadEffect:
 
 def _fail(result: RunResult, error: IrisError) -> None:
     result.status, result.error = "error", Problem(**error.as_json())
-
-
-def _without_passwords(value: Any, passwords: list[str]) -> Any:
-    """For what is kept or broadcast. A reply goes only to the caller who gave them."""
-    if isinstance(value, dict):
-        return {
-            k: v if k in ("type", "status", "role") else _without_passwords(v, passwords)
-            for k, v in value.items()
-        }
-    if isinstance(value, list):
-        return [_without_passwords(item, passwords) for item in value]
-    if isinstance(value, str):
-        for password in passwords:
-            value = value.replace(password, HIDDEN_VALUE)
-        return _SECRET_QUERY.sub(r"\1[redacted]", value)
-    return value
-
-
-def _as_past_run(
-    call: Call,
-    job: Job,
-    result: RunResult,
-    status: str,
-    started_at: datetime,
-    duration: int,
-    passwords: list[str],
-) -> PastRun:
-    steps = [*([result.opened] if result.opened else []), *result.results]
-    told = {
-        "instruction": result.instruction,
-        "summary": result.error.message
-        if result.error
-        else steps[-1].effect.summary
-        if steps
-        else "",
-        "url": steps[-1].context.url if steps else None,
-        "results": [step.model_dump() for step in steps],
-    }
-    return PastRun(
-        id=uuid.uuid4().hex,
-        project=call.owner,
-        kind="run",
-        session=job.params.session,
-        status=status,
-        started_at=started_at.isoformat(timespec="milliseconds"),
-        duration=duration,
-        **_without_passwords(call.masker.data(told), passwords),
-    )

@@ -85,7 +85,8 @@ class SessionCommands:
                 if stage.session.window.options.fixed.is_users_chrome:
                     raise UsageError(
                         "An attached Chrome holds all of your sign-ins, which IRIS will not copy.",
-                        hint="Sign in to the app in a session of its own, with --no-headless if need be.",
+                        hint="Sign in to the app in a session of its own, with --no-headless if "
+                        "need be.",
                     )
 
                 async def read() -> AuthResult:

@@ -11,6 +11,7 @@ from irisd.call import Call
 from irisd_protocol.errors import ActionFailed, NoSession
 from irisd_protocol.shapes import Element
 
+UNRESPONSIVE = "waiting for the page, whose script does not stop running"
 _POLL_SECONDS = 0.05
 
 

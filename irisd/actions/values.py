@@ -43,11 +43,9 @@ def is_kept(given: str, held: str) -> bool:
         return True
     if not _letters_and_digits(given):
         return not given.strip() and not _letters_and_digits(held)  # an emptied mask shows "__/__"
-    # In an amount, a lost sign or decimal point is another amount.
-    if (amount := _amounts(given)) and re.search(r"^\s*-|[.,]\d", given):
-        return bool(amount & _amounts(held))
-    if amount & _amounts(held):
-        return True
+    # In an amount, a sign or a decimal mark that comes or goes makes another amount.
+    if (amounts := _amounts(given)) and (held_amounts := _amounts(held)):
+        return bool(amounts & held_amounts)
     # A mask adds marks freely, but may drop only those that group digits.
     is_grouped_number = len(re.sub(r"\D", "", given)) * 2 >= len(_letters_and_digits(given))
     droppable = r"[\s().+/-]" if is_grouped_number and "@" not in given else r"\s"

@@ -7,7 +7,7 @@ from typing import Any
 
 from irisd.actions.effects import Outcome, build_effect, is_news
 from irisd.actions.late import Aftermath
-from irisd.actions.stage import Stage
+from irisd.actions.stage import UNRESPONSIVE, Stage
 from irisd.actions.summary import short_url, shorten
 from irisd.browser.journal import Entry
 from irisd.browser.refs import Handle
@@ -107,7 +107,7 @@ class Watch:
                 continue
             if self.tab.page_number != page:
                 page, cap = self.tab.page_number, call.patience(seconds)
-            call.doing("waiting for the page, whose script does not stop running")
+            call.doing(UNRESPONSIVE)
             is_overdue = time.monotonic() >= cap
             try:
                 states = await self._probe(force=is_overdue)

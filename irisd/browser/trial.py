@@ -21,7 +21,8 @@ async def try_browser(launch: Launch) -> str:
             ) from None
         if int(browser.version.partition(".")[0]) < OLDEST_CHROMIUM:
             raise NoBrowser(
-                f"{launch.executable} is version {browser.version}, and IRIS needs {OLDEST_CHROMIUM} or newer.",
+                f"{launch.executable} is version {browser.version}, and IRIS needs "
+                f"{OLDEST_CHROMIUM} or newer.",
                 hint="Update it, or run: iris setup",
             )
         return browser.version

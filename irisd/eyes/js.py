@@ -6,7 +6,7 @@ from typing import Any
 
 from irisd.actions.late import add_news
 from irisd.actions.perform import dismiss_dialog
-from irisd.actions.stage import Stage
+from irisd.actions.stage import UNRESPONSIVE, Stage
 from irisd.actions.summary import shorten
 from irisd.actions.watch import Watch
 from irisd.browser import bundle
@@ -24,7 +24,7 @@ async def js(stage: Stage, params: JsParams) -> JsResult:
     watch = Watch(stage, "js")
     value = None
     try:
-        async with stage.call.step("waiting for the page, whose script does not stop running"):
+        async with stage.call.step(UNRESPONSIVE):
             await dismiss_dialog(stage)
             with contextlib.suppress(DialogOpened):
                 async with stage.tab.attended():
@@ -49,7 +49,7 @@ async def js(stage: Stage, params: JsParams) -> JsResult:
     )
     if len(text) > limit:
         result.value = shorten(text, limit)
-        result.omitted = f"The value has {len(text)} characters; this is the text of its first {limit} (IRIS_MAX_JS_CHARS)."
+        result.omitted = f"Cut to {limit} of {len(text)} characters, as text (IRIS_MAX_JS_CHARS)."
     await add_news(stage, result)
     return result
 

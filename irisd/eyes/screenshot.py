@@ -44,7 +44,8 @@ async def screenshot(stage: Stage, params: ScreenshotParams) -> Screenshot:
         )
         if page["hiddenInPane"]:
             notices.append(
-                f"The page scrolls an inner pane, which hides {page['hiddenInPane']} px more. Use: iris scroll"
+                f"The page scrolls an inner pane, which hides {page['hiddenInPane']} px more. "
+                "Use: iris scroll"
             )
     elif box:
         left, top = max(0, math.floor(box.x + view.x)), max(0, math.floor(box.y + view.y))
@@ -58,7 +59,8 @@ async def screenshot(stage: Stage, params: ScreenshotParams) -> Screenshot:
     tallest = min(tallest, _TALLEST_JPEG) if _FORMATS[path.suffix.lower()] == "JPEG" else tallest
     if area.height > tallest:
         notices.append(
-            f"Only the top {tallest} px of {area.height} fit the image limit (IRIS_MAX_IMAGE_MEGAPIXELS)."
+            f"Only the top {tallest} px of {area.height} fit the image limit "
+            "(IRIS_MAX_IMAGE_MEGAPIXELS)."
         )
         area = Area(area.x, area.y, area.width, tallest)
 
@@ -127,8 +129,8 @@ async def _secret_boxes(stage: Stage) -> list[Box]:
     boxes = []
     if values := stage.session.masker.values:
         for world in await stage.tab.frames.shown():
-            boxes += await in_viewport(
-                stage, world, await world.call("secretBoxes", {"values": values})
+            boxes += await stage.tab.frames.in_viewport(
+                world, await world.call("secretBoxes", {"values": values})
             )
     return boxes
 

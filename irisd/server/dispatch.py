@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from irisd import log
 from irisd.call import Call, Connection
 from irisd.server.jsonrpc import Request
+from irisd.settings.layers import Settings
 from irisd.workspace import Workspace
 from irisd_protocol import discovery
 from irisd_protocol.errors import Cancelled, InvalidRequest, InvalidValue, IrisError, UnknownMethod
@@ -24,11 +25,14 @@ R = TypeVar("R", bound=BaseModel)
 
 
 class Dispatcher:
-    def __init__(self, own_env: Mapping[str, str], own_workspace: Workspace | None) -> None:
+    def __init__(
+        self, settings: Settings, own_env: Mapping[str, str], own_workspace: Workspace | None
+    ) -> None:
         """A call that names no caller is taken to come from where the daemon was started."""
         self.bound: dict[
             str, tuple[Operation[Any, Any], Callable[[Call, Any], Awaitable[Any]]]
         ] = {}
+        self._settings = settings
         self._own_env = own_env
         self._own_workspace = own_workspace
 
@@ -76,7 +80,8 @@ class Dispatcher:
             )
             raise IrisError(
                 "Internal error.",
-                hint=f"This is a bug in IRIS. The details are in {log.LOG_FILE}, in the data directory.",
+                hint=f"This is a bug in IRIS. The details are in {log.LOG_FILE}, in the data "
+                "directory.",
             ) from None
         finally:
             call.replied.set()
@@ -113,7 +118,12 @@ class Dispatcher:
         cwd = os.path.realpath(caller.cwd)
         root = os.path.realpath(caller.project_root or discovery.project_root(cwd))
         return Call(
-            connection, caller.env, Workspace(Path(root), Path(cwd)), request.id, names_caller=True
+            connection,
+            caller.env,
+            Workspace(Path(root), Path(cwd)),
+            request.id,
+            names_caller=True,
+            daemon_settings=self._settings,
         )
 
 

@@ -38,7 +38,8 @@ async def respond(
         return encode(reply) if reply else None
     if not 0 < len(parsed) <= most_items:
         problem = InvalidRequest(
-            f"A batch must hold 1 to {most_items} calls, which is the limit (IRIS_MAX_BATCH_ITEMS).",
+            f"A batch must hold 1 to {most_items} calls, which is the limit "
+            "(IRIS_MAX_BATCH_ITEMS).",
             hint="Split it.",
         )
         return encode(failure(None, problem))

@@ -141,7 +141,8 @@ class Port:
             if request.method == "call.cancel":
                 return await handle(request)
             raise LimitReached(
-                f"The limit of {self._limits[known.CALLS]} calls under way on one connection is reached (IRIS_MAX_CALLS).",
+                f"The limit of {self._limits[known.CALLS]} calls under way on one connection is "
+                "reached (IRIS_MAX_CALLS).",
                 hint="Wait for a reply before sending more.",
             )
 

@@ -48,6 +48,17 @@ class Settings:
     def __getitem__(self, setting: Setting[T]) -> T:
         return cast("T", self._values.get(setting, setting.default))
 
+    def unmet_by(self, daemon: "Settings") -> list[str]:
+        """A warning for each daemon-wide setting that this caller wants otherwise."""
+        return [
+            f"The running daemon was started with another {setting.variable}. "
+            "For yours to count, run: iris stop"
+            for setting, value in self._values.items()
+            if setting.scope == "daemon"
+            and (setting.key or setting is known.DB_PATH)
+            and value != daemon[setting]
+        ]
+
     def _add_keys(self, section: dict[str, Any], prefix: str, file: Path, *, trusted: bool) -> None:
         for name, value in section.items():
             key = prefix + name

@@ -9,11 +9,9 @@ from irisd.call import Call, Connection
 from irisd.setup.doctor import diagnose
 from irisd.setup.install import install
 from irisd.workspace import Workspace
-from irisd_protocol import discovery
 from irisd_protocol.errors import IrisError
 
-cwd = Path.cwd()
-call = Call(Connection(), os.environ, Workspace(Path(discovery.project_root(str(cwd))), cwd))
+call = Call(Connection(), os.environ, Workspace.around(Path.cwd()))
 try:
     print((install if sys.argv[1] == "setup" else diagnose)(call).model_dump_json())
 except IrisError as error:

@@ -30,7 +30,8 @@ def diagnose(call: Call) -> Diagnosis:
     checks = [
         _ok(
             "iris",
-            f"{__version__}, Python {platform.python_version()}, Playwright {version('playwright')}",
+            f"{__version__}, Python {platform.python_version()}, Playwright "
+            f"{version('playwright')}",
         )
     ]
     failures: list[IrisError] = []

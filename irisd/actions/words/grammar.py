@@ -1,18 +1,15 @@
-"""The wordings of every action and assertion. `patterns.py` explains the notation.
+"""The wordings of every action. `patterns.py` explains the notation.
 
-A slot's name says what it takes (see `SLOTS`). Where several rules fit, the page decides, and
+A slot's name says what it takes (see `slots.py`). Where several rules fit, the page decides, and
 failing that the earlier rule wins.
 """
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from irisd.actions.words.keys import is_only_a_key, parse_chord
-from irisd.actions.words.targets import parse_target
-from irisd.actions.words.tokens import meant, tokenize
-from irisd.actions.words.vocabulary import ARTICLES
+from irisd.actions.words.claims import CLAIMS, SEEN, is_gone, is_there
+from irisd.actions.words.slots import unquoted
 from irisd_protocol.actions import (
     Action,
     AnswerDialog,
@@ -34,63 +31,6 @@ from irisd_protocol.actions import (
 
 FOCUSED_FIELD = "the focused field"
 
-_URL = re.compile(
-    r"(?:[a-z][a-z\d+.-]*://|(?:about|data|file|javascript|chrome|view-source):|\.{0,2}/|:\d).*"
-    r"|(?:localhost|\[[\da-f:]+\]|[\w-]+:\d+|[\w-]+(?:\.[\w-]+)+)(?:[:/?#]\S*)?|\S+\.html?",
-    re.IGNORECASE | re.DOTALL,
-)
-_DURATION = re.compile(
-    r"(\d+(?:\.\d+)?|an?|one|two|three|half a)\s*(ms|milliseconds?|s|secs?|seconds?)", re.IGNORECASE
-)
-_AMOUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "half a": 0.5}
-
-
-def unquoted(text: str) -> str:
-    return meant(text, tokenize(text))
-
-
-def milliseconds(text: str) -> int | None:
-    if not (duration := _DURATION.fullmatch(text.strip())):
-        return None
-    amount = _AMOUNTS.get(duration[1].lower()) or float(duration[1][:9])
-    return round(amount * (1 if duration[2].lower().startswith("m") else 1000))
-
-
-def _pixels(text: str) -> int | None:
-    amount = re.fullmatch(r"([1-9]\d{0,6})\s*(?:px|pixels?)?", text)
-    return int(amount[1]) if amount else None
-
-
-def _one_of(*words: str) -> Callable[[str], str | None]:
-    return lambda text: text.lower() if text.lower() in words else None
-
-
-def _target(text: str) -> str | None:
-    return None if text.lower() in ("the", "on", "it") or not unquoted(text).strip() else text
-
-
-# What each slot makes of its words. None means that they do not fit.
-SLOTS: dict[str, Callable[[str], Any]] = {
-    "target": _target,
-    "to": _target,
-    "thing": _target,
-    "text": unquoted,
-    "words": lambda text: unquoted(text).strip() or None,
-    "option": _target,
-    "quoted": lambda text: unquoted(text) if unquoted(text) != text else None,
-    "handle": lambda text: (
-        text if re.fullmatch(r"(@e|[#.\[])\S+", text) or unquoted(text) != text else None
-    ),
-    "url": lambda text: unquoted(text) if _URL.fullmatch(unquoted(text)) else None,
-    "key": lambda text: parse_chord(unquoted(text)),
-    "sure_key": lambda text: parse_chord(unquoted(text)) if is_only_a_key(unquoted(text)) else None,
-    "duration": milliseconds,
-    "pixels": _pixels,
-    "direction": _one_of("up", "down", "left", "right"),
-    "end": _one_of("top", "bottom"),
-    "number": lambda text: text if text.isdecimal() else None,
-}
-
 
 @dataclass(frozen=True)
 class Rule:
@@ -100,36 +40,6 @@ class Rule:
     rank: Literal["usual", "final", "last resort"] = "usual"
     # "click A and B" says "click" twice.
     repeats: bool = False
-
-
-def presence(thing: str, *, present: bool, mode: Literal["assert", "wait"] = "assert") -> Assert:
-    """Whether words name an element or are text to look for."""
-    said = re.fullmatch(
-        r"(?:the |an? )?(?:text|words?|message|phrase|string):? (.+)", thing, re.I | re.S
-    )
-    labelled = re.fullmatch(r"(?:the )?(.+) (?:text|message)", thing, re.I | re.S)
-    for quoted in (said, labelled):
-        if quoted and (unquoted(quoted[1]) != quoted[1] or thing.lower().startswith("the text ")):
-            thing = f'"{unquoted(quoted[1])}"' if unquoted(quoted[1]) == quoted[1] else quoted[1]
-    target = parse_target(thing)
-    has_article = thing.split()[0] in ARTICLES and len(thing.split()) > 1
-    is_scoped = any("scope" in query and query["scope"][-1].get("kind") for query in target.queries)
-    is_named = has_article or (is_scoped and " the " in thing)
-    is_selector = target.ref or (
-        target.is_plainly_css and not re.fullmatch(r"[\w.@-]+\.[a-z]{2,4}", thing)
-    )
-    if unquoted(thing) == thing and (is_selector or is_named or _ends_in_control(thing)):
-        return Assert(
-            type=mode, kind="element_visible" if present else "element_absent", target=thing
-        )
-    return Assert(
-        type=mode, kind="text_visible" if present else "text_absent", target=unquoted(thing)
-    )
-
-
-def _ends_in_control(thing: str) -> bool:
-    nouns = "button|link|field|input|checkbox|dropdown|dialog|modal|heading|spinner|icon|tab|row"
-    return re.search(rf"(?:^|\s)(?:{nouns})$", thing) is not None
 
 
 _CLICK = "click|tap|press|hit|push|left_click|left-click"
@@ -145,105 +55,6 @@ _SCROLL = "scroll [the_page|page]"
 _DIALOG = "dialog|alert|confirm|confirmation|prompt|confirm_dialog|confirmation_dialog|it"
 _DROP = "to|onto|into|on|over|on_to|and_drop_it_on|and_drop_it_onto|and_drop_it_in|and_drop_it_into"
 _VERIFY = "verify|assert|check|ensure|expect|confirm|make_sure|validate|see|test"
-_BE = "is|are|should_be|to_be|becomes|to_become|has_been|was|must_be"
-_BE_NOT = (
-    "is_not|isn't|are_not|aren't|should_not_be|shouldn't_be|not_to_be|to_not_be|is_no_longer"
-    "|are_no_longer|to_no_longer_be"
-)
-_SEEN = "visible|shown|displayed|present|there|showing|on_screen|on_the_page|on_the_screen|open"
-_HERE = "[on_the_page|on_screen|on_the_screen|now|anymore|any_more]"
-_SHOW = (
-    "contains|shows|says|displays|includes|reads|has_text|has_the_text|should_contain|should_show"
-)
-_SHOW += "|should_say|to_contain|to_show|to_say|to_have_text|should_include|to_include"
-_SHOW_NOT = "does_not_contain|doesn't_contain|does_not_show|doesn't_show|does_not_say|doesn't_say"
-_SHOW_NOT += "|no_longer_shows|no_longer_contains|should_not_contain|should_not_show|not_to_contain"
-_EQUALS = "is|equals|should_be|to_be|to_equal|should_equal|becomes"
-_URL_OF = "[the] [current|page] url|address|path"
-_MATCHES = "matches|ends_with|has|to_match|should_match|to_end_with|changes_to|to_change_to"
-
-_Claim = tuple[str, Callable[..., Assert]]
-
-
-def _state(kind: Any) -> Callable[..., Assert]:
-    return lambda target: Assert(kind=kind, target=target)
-
-
-def _is_there(thing: str) -> Assert:
-    return presence(thing, present=True)
-
-
-def _is_gone(thing: str) -> Assert:
-    return presence(thing, present=False)
-
-
-def _url_is(words: str) -> Assert:
-    return Assert(kind="url_matches", target=words, exact=True)
-
-
-def _holds(target: str, text: str) -> Assert:
-    return Assert(kind="has_value", target=target, value=text)
-
-
-# What can follow "verify that" and "wait until".
-_CLAIMS: tuple[_Claim, ...] = (
-    (
-        f"{_URL_OF} {_SHOW}|{_MATCHES} <words>",
-        lambda words: Assert(kind="url_matches", target=words),
-    ),
-    (f"{_URL_OF} {_EQUALS} [now] <words>", _url_is),
-    ("we_are|we're|i_am|i'm|the_page_is|you_are on|at <url>", lambda url: _url_is(url)),
-    (
-        f"[the] [page] title {_SHOW}|{_MATCHES} <words>",
-        lambda words: Assert(kind="title_matches", target=words),
-    ),
-    (
-        f"[the] [page] title {_EQUALS} <words>",
-        lambda words: Assert(kind="title_matches", target=words, exact=True),
-    ),
-    (f"[the] page|screen|it {_SHOW_NOT} <thing>", _is_gone),
-    (f"[the] page|screen|it {_SHOW}|has <thing>", _is_there),
-    (f"i|you|we don't_see|do_not_see|cannot_see|can't_see|no_longer_see <thing> {_HERE}", _is_gone),
-    (f"i|you|we see|can_see|should_see <thing> {_HERE}", _is_there),
-    (f"there_is_no|there's_no|there_are_no <thing> {_HERE}", _is_gone),
-    (f"there_is|there's|there_are <thing> {_HERE}", _is_there),
-    (f"<thing> {_BE_NOT} {_SEEN} {_HERE}", _is_gone),
-    (
-        f"<thing> {_BE} [now] gone|hidden|absent|invisible|missing|removed|closed [from_the_page]",
-        _is_gone,
-    ),
-    (
-        "<thing> disappears|disappeared|has_disappeared|to_disappear|goes_away|to_go_away|closes"
-        "|to_close|vanishes|to_vanish|does_not_exist|doesn't_exist|does_not_appear|doesn't_appear"
-        f"|no_longer_appears|no_longer_exists|should_disappear|should_not_appear {_HERE}",
-        _is_gone,
-    ),
-    (f"<thing> {_BE} [now|still] {_SEEN} {_HERE}", _is_there),
-    (
-        "<thing> appears|appear|appeared|has_appeared|to_appear|should_appear|exists|to_exist"
-        f"|shows_up|to_show_up|to_show|opens|to_open|to_load {_HERE}",
-        _is_there,
-    ),
-    (f"<target> {_BE_NOT} checked|ticked|selected|on", _state("unchecked")),
-    (f"<target> {_BE} unchecked|unticked|off", _state("unchecked")),
-    (f"<target> {_BE} checked|ticked|selected|on", _state("checked")),
-    (f"<target> {_BE_NOT} disabled", _state("enabled")),
-    (f"<target> {_BE_NOT} enabled", _state("disabled")),
-    (f"<target> {_BE} enabled", _state("enabled")),
-    (f"<target> {_BE} disabled", _state("disabled")),
-    (f"<target> {_BE} empty|blank", lambda target: _holds(target, "")),
-    (f"[the] value of <target> {_EQUALS} <text>", _holds),
-    (
-        "<target> has_value|has_the_value|holds|equals|to_have_value|to_equal|is_set_to <text>",
-        _holds,
-    ),
-    (
-        f"<target> {_SHOW} <words>",
-        lambda target, words: Assert(kind="has_text", target=target, value=words),
-    ),
-    (f"<target> {_EQUALS} <quoted>", lambda target, quoted: _holds(target, quoted)),
-    ("[to_see|for] <thing>", _is_there),
-)
 
 
 def _waiting(build: Callable[..., Assert]) -> Callable[..., Assert]:
@@ -316,20 +127,21 @@ RULES: tuple[Rule, ...] = (
     # Waiting and asserting.
     Rule("wait|pause|sleep [for] <duration>", lambda duration: Pause(ms=duration), "final"),
     Rule(
-        "wait [for_the_page|for_the_page_to_load|for_the_page_to_settle|until_the_page_loads|for_page_load|for_it_to_load]",
+        "wait [for_the_page|for_the_page_to_load|for_the_page_to_settle|until_the_page_loads|"
+        "for_page_load|for_it_to_load]",
         Pause,
         "final",
     ),
-    *(Rule(f"wait for|until|till {claim}", _waiting(build), "final") for claim, build in _CLAIMS),
-    *(Rule(f"{_VERIFY} that|if|whether {claim}", build, "final") for claim, build in _CLAIMS),
-    *(Rule(f"{_VERIFY} {claim}", build) for claim, build in _CLAIMS[:-1]),
+    *(Rule(f"wait for|until|till {claim}", _waiting(build), "final") for claim, build in CLAIMS),
+    *(Rule(f"{_VERIFY} that|if|whether {claim}", build, "final") for claim, build in CLAIMS),
+    *(Rule(f"{_VERIFY} {claim}", build) for claim, build in CLAIMS[:-1]),
     Rule(
         "verify|assert|expect|check_for|look_for|i_should_see|should_see [to_see] <thing>",
-        _is_there,
+        is_there,
         "last resort",
     ),
-    Rule(f"<thing> should_be {_SEEN}", _is_there, "last resort"),
-    Rule(f"<thing> should_not_be|shouldn't_be {_SEEN}", _is_gone, "last resort"),
+    Rule(f"<thing> should_be {SEEN}", is_there, "last resort"),
+    Rule(f"<thing> should_not_be|shouldn't_be {SEEN}", is_gone, "last resort"),
     # Keys, before clicks: "press Enter" is a key whatever the page holds.
     Rule(f"{_PRESS} [the] <key> key", lambda key: Press(key=key), "final"),
     Rule(f"{_PRESS} [the] <sure_key>", lambda sure_key: Press(key=sure_key), "final"),
@@ -470,7 +282,8 @@ RULES: tuple[Rule, ...] = (
     ),
     # Other words for a click.
     Rule(
-        "go_to|navigate_to|switch_to|open|visit|follow|expand|collapse|activate|focus|focus_on <target>",
+        "go_to|navigate_to|switch_to|open|visit|follow|expand|collapse|activate|focus|focus_on "
+        "<target>",
         _click(),
     ),
 )

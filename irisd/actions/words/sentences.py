@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from irisd.actions.words.grammar import RULES, SLOTS, Rule
+from irisd.actions.words.grammar import RULES, Rule
 from irisd.actions.words.patterns import compile_pattern, match
+from irisd.actions.words.slots import SLOTS
 from irisd.actions.words.tokens import Token, tokenize, written
 from irisd_protocol.actions import Action, Assert
 from irisd_protocol.errors import NotUnderstood
@@ -21,7 +22,8 @@ _JOINT = re.compile(
 )
 _OPENERS = re.compile(
     r"(?:\s|(?:please|kindly|now|first|next|also|just|then|finally|and|(?:can|could|would|will) you"
-    r"|i (?:want|need|would like) (?:you )?to|i'd like (?:you )?to|go ahead and|let's|try to)\b[,:]?\s"
+    r"|i (?:want|need|would like) (?:you )?to|i'd like (?:you )?to|go ahead and|let's|try "
+    r"to)\b[,:]?\s"
     r"|\d{1,2}[.)]\s|[-*•]\s)*",
     re.IGNORECASE,
 )

@@ -197,6 +197,8 @@
     return through(cause, native, request, args);
   });
 
+  const heardAt = new WeakMap(); // when a channel last spoke unasked
+
   // A pushed message may answer what an action sent, on this channel or in a request.
   for (const [name, send] of [["WebSocket", "send"], ["Worker", "postMessage"], ["EventSource"]]) {
     hookConstructor(name, (channel) => {
@@ -220,7 +222,6 @@
       return apply(native, channel, args);
     });
   }
-  const heardAt = new WeakMap(); // when a channel last spoke unasked
 
   // React and other schedulers continue their work through a MessageChannel.
   const inboxes = new WeakMap();

@@ -9,6 +9,11 @@ Json = dict[str, Any]
 
 _LABEL_WIDTH = 28
 _COMMON = ("--json", "--help")
+_ZSH_PREAMBLE = """\
+autoload -U +X compinit bashcompinit
+(( $+functions[compdef] )) || compinit
+bashcompinit
+"""
 _OVERVIEW = """\
 A TARGET is words ("the Save button"), a ref from a snapshot (@e12) or a CSS selector.
 Every command takes --json, and --help for its options.
@@ -51,8 +56,7 @@ def completion(shell: str, commands: Json) -> str:
             )
         return "\n".join(lines)
     cases = "\n".join(f'    {name}) offered="{offered}" ;;' for name, offered in words.items())
-    preamble = "autoload -U +X compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n"
-    return (preamble if shell == "zsh" else "") + (
+    return (_ZSH_PREAMBLE if shell == "zsh" else "") + (
         "_iris() {\n  local offered\n"
         f'  case "${{COMP_WORDS[1]}}" in\n{cases}\n  esac\n'
         f'  [ "$COMP_CWORD" -eq 1 ] && offered="{" ".join(commands)}"\n'

@@ -25,7 +25,8 @@ def connect(params: Json, *, as_json: bool) -> NoReturn:
     state = discovery.live_state(folder)
     if state and not launcher.stop(folder, if_idle=True):
         raise errors.DaemonError(
-            f"A daemon that is in use already runs at {discovery.address(state)} (pid {state['pid']}).",
+            f"A daemon that is in use already runs at {discovery.address(state)} (pid "
+            f"{state['pid']}).",
             hint="Stop it with `iris stop`, or set another IRIS_DATA_DIR.",
         )
     arguments = [str(params.get("port", 4000)), *["--json"] * as_json]

@@ -2,6 +2,15 @@
 
 from __future__ import annotations
 
+from irisd_client.cli.show_actions import (
+    FAILED,
+    PASSED,
+    element_text,
+    show_effect,
+    show_run,
+    source_text,
+)
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -12,12 +21,11 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _STATUS_MARKS = {
-    "ok": ("✓", "green"),
-    "success": ("✓", "green"),
+    "ok": PASSED,
+    "success": PASSED,
     "warning": ("!", "yellow"),
     "cancelled": ("-", "yellow"),
 }
-_FAILED = ("✗", "red")
 _LEVEL_STYLES = {"error": "red", "warning": "yellow"}
 
 
@@ -26,114 +34,12 @@ def show(out: Terminal, command: str, result: Json) -> None:
         out.line(("note: ", "yellow"), notice)
     for late in result.get("late", []):
         out.line(("later, after ", "yellow"), late["after"])
-        _effect(out, late["effect"], result.get("url") or _last_url(result))
-    (_run if "translation" in result else _BY_COMMAND[command])(out, result)
+        show_effect(out, late["effect"], result.get("url") or _last_url(result))
+    (show_run if "translation" in result else _BY_COMMAND[command])(out, result)
 
 
 def _last_url(result: Json) -> str:
     return str(result["results"][-1]["context"]["url"]) if result.get("results") else ""
-
-
-def _source(source: Json | None) -> str:
-    if not source:
-        return ""
-    return f"{source['file']}:{source['line']}" if source.get("line") else str(source["file"])
-
-
-def _element(element: Json) -> str:
-    role = "text" if element["role"] == "generic" else element["role"]
-    return f'{role} "{element["name"]}"' if element["name"] else f"{role} {element['selector']}"
-
-
-def _action(action: Json, element: Json | None = None) -> str:
-    verb = "open" if action["type"] == "navigate" else action["type"]
-    if verb in ("assert", "wait"):
-        return f"{verb} {action['kind'].replace('_', ' ')}: {action['target']}"
-    first = [action.get(key) for key in ("verb", "tab", "url", "key", "direction")]
-    subject = _element(element) if element else action.get("selector")
-    last = [f"to {action['to']}" if "to" in action else None]
-    return " ".join(part for part in [verb, *first, subject, *last] if part)
-
-
-def _effect(out: Terminal, effect: Json, page_url: str) -> None:
-    """The worst news first."""
-    origin = "/".join(page_url.split("/")[:3]) + "/"
-
-    def request(each: Json) -> str:
-        url = (
-            each["url"].replace(origin, "/", 1)
-            if each["url"].startswith(origin) and origin[:4] == "http"
-            else each["url"]
-        )
-        text = f"{each['method']} {url} → {each.get('error') or each['status'] or 'pending'}"
-        return f"{text}: {each['body']}" if each.get("body") else text
-
-    failed = [
-        each for each in effect["requests"] if each.get("error") or (each["status"] or 0) >= 400
-    ]
-    for each in failed:
-        out.line("  ", (request(each), "red"))
-    for error in effect["errors"]:
-        at = _source(error.get("source"))
-        out.line("  ", (f"threw {error['message']}", "red"), f" at {at}" if at else "")
-    for what in effect.get("blocked", []):
-        out.line("  ", (f"IRIS blocked {what}", "yellow"))
-    if not effect["changed"] and "nothing changed" in effect["summary"]:
-        out.line("  ", ("nothing changed" + " yet" * (not effect["settled"]), "yellow"))
-    if effect.get("url"):
-        out.line("  now at ", effect["url"])
-    if "value" in effect:
-        out.line(f'  holds "{effect["value"]}"')
-    for message in effect["messages"]:
-        out.line("  ", ("message: ", "cyan"), message)
-    for note in effect.get("notes", []):
-        out.line("  ", note)
-    for sign, style, key in (("+", "green", "appeared"), ("-", "red", "disappeared")):
-        if lines := [line for line in effect[key] if line not in effect["messages"]]:
-            out.line("  ", (sign, style), " ", " | ".join(lines))
-    for each in effect["requests"]:
-        is_the_page = each["method"] == "GET" and each["url"] == effect.get("url")
-        if each not in failed and each["status"] and not is_the_page:
-            out.line("  ", (request(each), "dim"))
-    if "the page looks the same" in effect["summary"]:
-        out.line("  the page looks the same")
-    if effect.get("omitted"):
-        out.line("  ", (f"… and {effect['omitted']} more", "dim"))
-    for what in effect.get("pending", []):
-        out.line("  ", (f"still pending: {what}", "yellow"))
-
-
-def _run(out: Terminal, result: Json) -> None:
-    if not result["executed"] and result["status"] == "success":
-        for number, action in enumerate(result["translation"]["actions"], 1):
-            given = [
-                *action.get("options", []),
-                *action.get("files", []),
-                *([action["text"]] if "text" in action else []),
-            ]
-            out.line(f"{number}. {_action(action)}", "".join(f' "{text}"' for text in given))
-        out.line(("Nothing was run. Without the page, the split into steps is provisional.", "dim"))
-    opened = result.get("opened")
-    for step in ([opened] if opened else []) + result["results"]:
-        effect, context = step["effect"], step["context"]
-        mark = _STATUS_MARKS["ok"] if step["success"] else _FAILED
-        if step["action"]["type"] == "navigate" and step["success"]:
-            title = f' "{context["title"]}"' if context["title"] else ""
-            out.line(mark, f" open {context['url'][:200]}{title}")
-            # The steps that follow say more than the page's first lines do.
-            effect = effect | {
-                "url": None,
-                **({"appeared": [], "omitted": 0} if step is opened else {}),
-            }
-            effect["requests"] = [
-                each for each in effect["requests"] if each["url"] != context["url"]
-            ]
-        else:
-            out.line(mark, " ", _action(step["action"], step["element"]))
-        if step["success"] or effect["changed"] or effect["errors"]:
-            _effect(out, effect, context["url"])
-    if result["goalMet"] is not None:
-        out.line(("goal met", "green") if result["goalMet"] else ("goal not met", "red"))
 
 
 def _snapshot(out: Terminal, result: Json) -> None:
@@ -146,13 +52,13 @@ def _snapshot(out: Terminal, result: Json) -> None:
 def _screenshot(out: Terminal, result: Json) -> None:
     out.line(result["path"], (f" ({result['width']}x{result['height']})", "dim"))
     for element in result.get("elements", []):
-        out.line(f"{element['ref']} {_element(element)}")
+        out.line(f"{element['ref']} {element_text(element)}")
 
 
 def _logs(out: Terminal, result: Json) -> None:
     for entry in result["entries"]:
         label = entry["level"] if entry["kind"] == "console" else entry["kind"]
-        at = _source(entry.get("source"))
+        at = source_text(entry.get("source"))
         tail = (f" ×{entry['count']}" if entry["count"] > 1 else "") + (f" at {at}" if at else "")
         out.line(
             (label, _LEVEL_STYLES.get(entry["level"], "dim")), " ", entry["text"], (tail, "dim")
@@ -165,7 +71,9 @@ def _logs(out: Terminal, result: Json) -> None:
 
 def _inspect(out: Terminal, result: Json) -> None:
     element, box = result["element"], result["box"]
-    out.line((f"{element['ref']} {_element(element)}", "bold"), "  ", (element["selector"], "dim"))
+    out.line(
+        (f"{element['ref']} {element_text(element)}", "bold"), "  ", (element["selector"], "dim")
+    )
     state = (
         "visible and clickable"
         if result["clickable"]
@@ -182,7 +90,7 @@ def _inspect(out: Terminal, result: Json) -> None:
         origin = [
             "inherited from" * style["inherited"],
             style.get("rule", ""),
-            _source(style.get("source")),
+            source_text(style.get("source")),
         ]
         out.line(
             shown,
@@ -200,7 +108,7 @@ def _js(out: Terminal, result: Json) -> None:
         out.line((result["omitted"], "dim"))
     effect = result["effect"]
     if effect["changed"] or effect["errors"] or effect.get("blocked"):
-        _effect(out, effect, "")
+        show_effect(out, effect, "")
 
 
 def _emulate(out: Terminal, result: Json) -> None:
@@ -217,7 +125,8 @@ def _tabs(out: Terminal, result: Json) -> None:
 def _auth(out: Terminal, result: Json) -> None:
     if "cookies" in result:
         out.line(
-            f"{result['path']}: {result['cookies']} cookies, and storage for {len(result.get('origins', []))} origins"
+            f"{result['path']}: {result['cookies']} cookies, and storage for "
+            f"{len(result.get('origins', []))} origins"
         )
     else:
         out.line(f"Saved sign-ins: {', '.join(result['saved']) or 'none'}")
@@ -229,7 +138,8 @@ def _status(out: Terminal, result: Json) -> None:
         return
     out.line(
         f"IRIS {result['version']} is running: pid {result['pid']}, port {result['port']}, "
-        f"up {_age(result['uptimeMs'])}, {result['sessions']} session{'s' * (result['sessions'] != 1)}"
+        f"up {_age(result['uptimeMs'])}, {result['sessions']} "
+        f"session{'s' * (result['sessions'] != 1)}"
     )
 
 
@@ -282,13 +192,13 @@ def _history(out: Terminal, result: Json) -> None:
             "%b %d %H:%M", time.localtime(datetime.fromisoformat(run["startedAt"]).timestamp())
         )
         out.line(
-            _STATUS_MARKS.get(run["status"], _FAILED),
+            _STATUS_MARKS.get(run["status"], FAILED),
             (f" {run['id'][:8]} {when} ", "dim"),
             run["instruction"][:100],
             (f"  {run['summary'][:100]}", "dim"),
         )
         if run.get("results"):
-            _run(out, {"executed": True, "results": run["results"], "goalMet": None})
+            show_run(out, {"executed": True, "results": run["results"], "goalMet": None})
     if result["more"]:
         out.line(("… and older ones. Use --limit.", "dim"))
     elif not result["runs"]:
@@ -298,7 +208,7 @@ def _history(out: Terminal, result: Json) -> None:
 def _doctor(out: Terminal, result: Json) -> None:
     for check in result["checks"]:
         out.line(
-            _STATUS_MARKS.get(check["status"], _FAILED), f" {check['name']:<9}", check["detail"]
+            _STATUS_MARKS.get(check["status"], FAILED), f" {check['name']:<9}", check["detail"]
         )
         if check.get("fix"):
             out.line(" " * 11, (check["fix"], "cyan"))

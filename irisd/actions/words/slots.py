@@ -1,0 +1,65 @@
+"""What each slot of a wording takes, by the slot's name."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from irisd.actions.words.keys import is_only_a_key, parse_chord
+from irisd.actions.words.tokens import meant, tokenize
+
+_URL = re.compile(
+    r"(?:[a-z][a-z\d+.-]*://|(?:about|data|file|javascript|chrome|view-source):|\.{0,2}/|:\d).*"
+    r"|(?:localhost|\[[\da-f:]+\]|[\w-]+:\d+|[\w-]+(?:\.[\w-]+)+)(?:[:/?#]\S*)?|\S+\.html?",
+    re.IGNORECASE | re.DOTALL,
+)
+_DURATION = re.compile(
+    r"(\d+(?:\.\d+)?|an?|one|two|three|half a)\s*(ms|milliseconds?|s|secs?|seconds?)", re.IGNORECASE
+)
+_AMOUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "half a": 0.5}
+
+
+def unquoted(text: str) -> str:
+    return meant(text, tokenize(text))
+
+
+def milliseconds(text: str) -> int | None:
+    if not (duration := _DURATION.fullmatch(text.strip())):
+        return None
+    amount = _AMOUNTS.get(duration[1].lower()) or float(duration[1][:9])
+    return round(amount * (1 if duration[2].lower().startswith("m") else 1000))
+
+
+def _pixels(text: str) -> int | None:
+    amount = re.fullmatch(r"([1-9]\d{0,6})\s*(?:px|pixels?)?", text)
+    return int(amount[1]) if amount else None
+
+
+def _one_of(*words: str) -> Callable[[str], str | None]:
+    return lambda text: text.lower() if text.lower() in words else None
+
+
+def _target(text: str) -> str | None:
+    return None if text.lower() in ("the", "on", "it") or not unquoted(text).strip() else text
+
+
+# What each slot makes of its words. None means that they do not fit.
+SLOTS: dict[str, Callable[[str], Any]] = {
+    "target": _target,
+    "to": _target,
+    "thing": _target,
+    "text": unquoted,
+    "words": lambda text: unquoted(text).strip() or None,
+    "option": _target,
+    "quoted": lambda text: unquoted(text) if unquoted(text) != text else None,
+    "handle": lambda text: (
+        text if re.fullmatch(r"(@e|[#.\[])\S+", text) or unquoted(text) != text else None
+    ),
+    "url": lambda text: unquoted(text) if _URL.fullmatch(unquoted(text)) else None,
+    "key": lambda text: parse_chord(unquoted(text)),
+    "sure_key": lambda text: parse_chord(unquoted(text)) if is_only_a_key(unquoted(text)) else None,
+    "duration": milliseconds,
+    "pixels": _pixels,
+    "direction": _one_of("up", "down", "left", "right"),
+    "end": _one_of("top", "bottom"),
+    "number": lambda text: text if text.isdecimal() else None,
+}
