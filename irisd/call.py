@@ -36,6 +36,7 @@ class Call:
     workspace: Workspace | None
     id: str | int | float | None = None
     names_caller: bool = False
+    wants_progress: bool = True
     daemon_settings: Settings | None = None
     masker: Masker = field(default_factory=Masker)
     warnings: list[str] = field(default_factory=list)
@@ -70,7 +71,7 @@ class Call:
         self._doing = what
 
     async def progress(self, message: str) -> None:
-        if self.connection.notify and self.id is not None:
+        if self.wants_progress and self.connection.notify and self.id is not None:
             notice: dict[str, object] = {"id": self.id, "message": self.masker.text(message)}
             await self.connection.notify("progress", notice)
 

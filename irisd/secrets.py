@@ -14,7 +14,9 @@ _ATTEMPTED_REFERENCE = re.compile(r"\{\{\s*secret\s*:[^}]*\}*", re.IGNORECASE)
 # Our own vocabulary, which a short secret must not garble.
 FIXED_FIELDS = frozenset({"status", "type", "kind", "code", "method", "ref", "role", "level"})
 _SHORTEST_FRAGMENT = 3
+_SHORTEST_LINE = 4
 _SHORTEST_BASE64 = 7
+_CUT = re.compile(r"""([\"']?(?:…|\.\.\.))""")
 
 
 class Masker:
@@ -44,7 +46,7 @@ class Masker:
         masked = self._pattern.sub(
             lambda hit: _reference(names[hit.lastindex - 1]) if hit.lastindex else hit[0], text
         )
-        return self._mask_cut_values(masked) if "…" in masked else masked
+        return self._mask_cut_values(masked)
 
     def data(self, value: Any, *, ours: bool = True) -> Any:
         """Mask every string in JSON data. In a page's own data, keys and numbers count too."""
@@ -64,15 +66,15 @@ class Masker:
 
     def _mask_cut_values(self, text: str) -> str:
         """Text that was shortened may end in the first part of a secret."""
-        pieces = text.split("…")
-        for index, piece in enumerate(pieces[:-1]):
+        pieces = _CUT.split(text)
+        for index, piece in list(enumerate(pieces[:-1]))[::2]:
             for value, name in self._names.items():
                 sizes = range(min(len(value), len(piece)), _SHORTEST_FRAGMENT - 1, -1)
                 size = next((n for n in sizes if piece[-n:].lower() == value[:n].lower()), 0)
                 if size:
                     pieces[index] = piece[:-size] + _reference(name)
                     break
-        return "…".join(pieces)
+        return "".join(pieces)
 
 
 def has_reference(text: str) -> bool:
@@ -95,7 +97,12 @@ def reveal(text: str, variables: Mapping[str, str], masker: Masker) -> str:
                 f"The secret {name} has no value: {SECRET_PREFIX}{name.upper()} is not set.",
                 hint=f"Export {SECRET_PREFIX}{name.upper()}, or put it in .env.",
             )
-        masker.remember(name, value)
+        # A page's text is read line by line, so each line of a key must be known by itself.
+        for part in (
+            value,
+            *(line for line in value.splitlines() if len(line.strip()) >= _SHORTEST_LINE),
+        ):
+            masker.remember(name, part)
         return value
 
     return REFERENCE.sub(value_of, text)

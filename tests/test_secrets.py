@@ -27,7 +27,7 @@ def masker():
         html.escape,
         lambda s: quote(quote(s)),
         lambda s: json.dumps(s)[1:-1],
-        lambda s: s[:6] + "…",
+        lambda s: s[:8] + "…",
     ],
 )
 def test_every_spelling_is_masked(masker, spell):

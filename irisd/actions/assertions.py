@@ -12,10 +12,14 @@ from irisd.actions.locate import PATIENT_SECONDS, Matches, Patience, Purpose, lo
 from irisd.actions.stage import Stage
 from irisd.actions.summary import shorten
 from irisd.actions.watch import Watch
+from irisd.actions.words.claims import names_within
+from irisd.actions.words.targets import Query, Target
 from irisd.browser.hidden import uncover
 from irisd.browser.world import Gone, World
+from irisd.secrets import has_reference
 from irisd_protocol.actions import Assert, Pause
 from irisd_protocol.errors import AssertionFailed, InvalidValue
+from irisd_protocol.shapes import Element
 
 _BRIEF_SECONDS = 1.5
 
@@ -31,6 +35,11 @@ class Verdict:
 async def verify(watch: Watch, action: Assert) -> None:
     stage = watch.stage
     stage.require_page()
+    if has_reference(action.target):
+        raise InvalidValue(
+            "A secret is resolved only to fill a field, so it cannot be looked for.",
+            hint="Assert some other text.",
+        )
     patience = Patience(stage, float("inf") if action.type == "wait" else _BRIEF_SECONDS)
     while True:
         try:
@@ -99,6 +108,9 @@ async def _text(stage: Stage, action: Assert) -> Verdict:
         (answer["nearest"] for answer in answers.values() if answer.get("nearest")), None
     )
     finding = f"{text} is {'' if is_there else 'not '}visible"
+    line = next((answer["line"] for answer in answers.values() if answer.get("line")), "")
+    if line and str(line).casefold() != action.target.casefold():
+        finding += f', in "{line}"'
     if nearest and not is_there and action.kind == "text_visible":
         finding += f' (nearest: "{nearest}")'
     return Verdict(is_there == (action.kind == "text_visible"), finding, may_change)
@@ -121,12 +133,62 @@ async def _element(stage: Stage, action: Assert) -> Verdict:
         finding = f"{stage.element} is not visible: {matches.hidden}"
     else:
         finding = f'nothing fits "{action.target}"'
+    if (
+        action.kind == "element_absent"
+        and not matches.count
+        and (likely := await _likely_meant(stage, matches.target))
+    ):
+        return Verdict(
+            False,
+            f"{finding} as worded, but {likely} is visible, which may be what is meant",
+            matches.expects_more,
+        )
     return Verdict(
         matches.is_seen == (action.kind == "element_visible"), finding, matches.expects_more
     )
 
 
+async def _likely_meant(stage: Stage, target: Target) -> Element | None:
+    """Words that were not understood find nothing, which must not pass for "it is gone"."""
+    guesses: list[Query] = []
+    if (
+        not any("scope" in query and query["relation"] != "owned" for query in target.queries)
+        and not target.has_noun
+    ):
+        guesses += [{"name": name} for name in names_within(target.text)]
+    for query in target.queries:
+        scopes = [each for each in query.get("scope", []) if each.keys() == {"kind"}]
+        if query.get("kind") in ("dialog", "spinner") and "scope" not in query:
+            guesses.append({"kind": query["kind"]})
+        elif (
+            scopes
+            and scopes[0]["kind"] != "dialog"
+            and query.keys() == {"name", "relation", "scope"}
+        ):
+            place = await look_for(stage, Target(target.text, queries=(scopes[0],)), "assert")
+            guesses += [{"name": query["name"]}] * (not place.count)
+    matches = (
+        await look_for(stage, Target(target.text, queries=tuple(guesses)), "assert")
+        if guesses
+        else None
+    )
+    return stage.session.refs.element(*matches.found[0]) if matches and matches.is_seen else None
+
+
+async def _count(stage: Stage, action: Assert) -> Verdict:
+    matches = await _look(stage, action, "assert")
+    count = matches.count if matches.is_seen else 0
+    return Verdict(
+        str(count) == action.value, f'{count} on show fit "{action.target}"', matches.expects_more
+    )
+
+
 async def _field_state(stage: Stage, action: Assert) -> Verdict:
+    if action.kind == "has_value" and action.value:
+        # "Your order is ready" may be the very text to look for.
+        sentence = Assert(kind="text_visible", target=f"{action.target} is {action.value}")
+        if (verdict := await _text(stage, sentence)).holds:
+            return verdict
     purposes: dict[str, Purpose] = {"checked": "check", "unchecked": "check", "has_value": "fill"}
     purpose = purposes.get(action.kind, "assert")
     matches = await _look(stage, action, purpose)
@@ -148,7 +210,11 @@ async def _field_state(stage: Stage, action: Assert) -> Verdict:
         return Verdict(state == action.kind, f"{stage.element} is {state}")
     held = stage.session.masker.text(field["text"] if field["mode"] == "none" else field["value"])
     wanted = action.value or ""
-    if action.kind == "has_value":
+    if action.kind == "has_value" and field["mode"] == "none" and not values.is_kept(wanted, held):
+        # "Total: $42", or "Total" with the amount beside it.
+        held = held if re.search(r"\d|: \S", held) else f"{held} {field['following']}".strip()
+        holds = bool(wanted) and held.casefold().endswith(f" {wanted.casefold()}")
+    elif action.kind == "has_value":
         holds = values.is_kept(wanted, held)
     else:
         holds = await matches.handle.world.call("includes", {"text": held, "part": wanted})
@@ -211,6 +277,7 @@ _CHECKS: dict[str, Callable[[Stage, Assert], Awaitable[Verdict]]] = {
     "text_absent": _text,
     "element_visible": _element,
     "element_absent": _element,
+    "count": _count,
     "url_matches": _url,
     "title_matches": _title,
 }

@@ -52,11 +52,13 @@ class Interpreter:
             return ending.is_weak and await self._is_prose(reading, ending)
         if reading.open_slot not in _NAME_SLOTS:
             return False
-        enough = _PARTLY if ending.is_elliptical else _EXACT
+        enough = _PARTLY if ending.is_elliptical or ending.is_before_caption else _EXACT
         for other in longer[: 3 if ending.is_weak else 1]:
             for rival in other.readings:
                 if _extends(rival, reading) and await self._rate_as_name(rival) >= enough:
                     return True
+        if ending.is_before_caption and ending.is_weak:
+            return await self._rate(reading) < _EXACT
         if not ending.is_elliptical or is_likely(ending):
             return False
         # "click A and B" is two clicks only if both are there.
@@ -90,7 +92,9 @@ class Interpreter:
         )
         matches = await self._look(*named)
         is_near = any(described["rating"] >= _NEAR_MISS for _, described in matches.nearest)
-        if looks_named or matches.count or is_near or fill.text.lower() in named[0]:
+        if ending.is_before_caption:  # "eat well and save money", as against "Jane and save"
+            is_near, looks_named = False, " " not in named[0]
+        if looks_named or matches.is_seen or is_near or fill.text.lower() in named[0]:
             return False
         fields = await self._look(fill.selector, "fill")
         if not fields.is_seen:
@@ -113,27 +117,17 @@ class Interpreter:
                 break
         return best
 
-    async def _rate(
-        self,
-        reading: Reading,
-    ) -> int:
+    async def _rate(self, reading: Reading) -> int:
         action = reading.actions[0]
         named = _named(action)
-
         if not named:
             return _UNCHECKED
         matches = await self._look(*named)
         if isinstance(action, Select) and not action.selector and not matches.count:
             matches = await self._look(named[0], "click")
-        return (
-            _EXACT
-            if matches.is_sure
-            else _PARTLY
-            if matches.is_seen
-            else _HIDDEN
-            if matches.count
-            else _MISSING
-        )
+        if matches.is_seen:
+            return _EXACT if matches.is_exact else _PARTLY
+        return _HIDDEN if matches.count else _MISSING
 
     async def _look(self, target: str, purpose: Purpose) -> Matches:
         if (target, purpose) not in self._seen:

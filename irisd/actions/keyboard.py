@@ -1,5 +1,7 @@
 """The keyboard: filling fields and pressing keys."""
 
+import re
+
 from irisd.actions import choices, values
 from irisd.actions.fields import Field, read_again, read_field
 from irisd.actions.locate import locate, look_for
@@ -20,6 +22,8 @@ HIDDEN_VALUE = "••••"
 _TICKS = {"on": True, "true": True, "yes": True, "checked": True} | dict.fromkeys(
     ("off", "false", "no", "unchecked"), False
 )
+_NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?", re.IGNORECASE)
+_MOST_ARROW_PRESSES = 200
 _LONGEST_RETYPED = 100
 _OTHER_COMMANDS = {"checkbox": "check", "radio": "check", "file": "upload"}
 
@@ -49,8 +53,16 @@ async def fill(watch: Watch, action: Fill) -> None:
             watch, Select(selector=stage.session.refs.name(handle), options=[action.text])
         )
         return
+    if field["mode"] == "none" and field["element"]["role"] in ("slider", "spinbutton"):
+        await _step_to(watch, handle, field, action.text)
+        return
     _require_editable(stage, field)
     text = _revealed(stage, action.text, field)
+    if field["type"] == "number" and text and not _NUMBER.fullmatch(text.strip()):
+        raise ActionFailed(
+            f'{stage.element} takes only a number, and still holds "{field["value"]}".',
+            hint="Give it digits, with a point for decimals.",
+        )
     if field["mode"] == "set":
         text = values.in_input_format(field["type"], text)
         await _set(watch, handle, field, text)
@@ -114,6 +126,29 @@ async def _set(watch: Watch, handle: Handle, field: Field, text: str) -> None:
     await watch.settle()
 
 
+async def _step_to(watch: Watch, handle: Handle, field: Field, text: str) -> None:
+    """A slider that the page draws itself is moved with the arrow keys."""
+    element = watch.stage.element
+    wanted = values.in_input_format("range", text)
+    if not _NUMBER.fullmatch(wanted) or field["number"] is None:
+        raise NotActionable(f"{element} takes only a number.", hint="Move it with: iris press")
+    has_focus = await watch.begin(handle, then=("focus", {"number": handle.number}))
+    now, distance = field["number"], float("inf")
+    for _ in range(_MOST_ARROW_PRESSES * has_focus):
+        if not 0 < abs(now - float(wanted)) < distance:
+            break
+        distance = abs(now - float(wanted))
+        await input.press(watch.stage.tab, "ArrowUp" if now < float(wanted) else "ArrowDown")
+        now = (await read_again(watch, handle) or field)["number"]
+    await watch.settle()
+    watch.outcome.value, watch.outcome.value_changed = f"{now:g}", now != field["number"]
+    if now != float(wanted):
+        raise ActionFailed(
+            f'{element} holds "{now:g}", not "{wanted}".',
+            hint="The arrow keys do not bring it there.",
+        )
+
+
 async def _type(
     watch: Watch, handle: Handle, field: Field, text: str, *, key_by_key: bool = False
 ) -> None:
@@ -153,7 +188,11 @@ def _verify(watch: Watch, action: Fill, before: Field, text: str, after: Field |
     if secret and held != text and len(held) >= 3 and held != before["value"]:
         stage.session.masker.remember(secret[1], held)  # cut short or reformatted, it is one still
     is_hidden = bool(secret or before["isPassword"])
-    is_kept = held == text if before["isPassword"] else values.is_kept(text, held)
+    # Nobody sees a hidden value, so only the regrouping of its digits is let pass.
+    is_regrouped = (
+        text.isdecimal() and not before["isPassword"] and re.sub(r"[ -]", "", held) == text
+    )
+    is_kept = (held == text or is_regrouped) if is_hidden else values.is_kept(text, held)
     is_kept = is_kept or (before["type"] == "range" and float(held) == float(text))
     outcome.value = (
         held if not (is_hidden and held) else action.text if secret and is_kept else HIDDEN_VALUE
@@ -162,7 +201,7 @@ def _verify(watch: Watch, action: Fill, before: Field, text: str, after: Field |
     if is_kept:
         return
     holds = (
-        f"{len(held)} characters of the {len(text)} given"
+        f"another value: {len(held)} characters, for the {len(text)} given"
         if is_hidden
         else f'"{shorten(held, 200)}", not "{shorten(text, 200)}"'
     )

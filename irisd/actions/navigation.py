@@ -71,7 +71,7 @@ def require_allowed(policy: UrlPolicy, url: str) -> None:
 
 def _policy_hint(reason: str) -> str:
     if "private" in reason:
-        return "Drop --block-private-hosts, or name the host in IRIS_ALLOW_HOSTS."
+        return "Use --no-block-private-hosts, or name the host in IRIS_ALLOW_HOSTS."
     return "Open an http, https or data URL, or a file in the project."
 
 

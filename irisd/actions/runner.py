@@ -69,7 +69,7 @@ class Runner:
         self._events = events
         self._limits = limits
 
-    def translate(self, job: Job) -> Translation:
+    async def translate(self, job: Job) -> Translation:
         """The job's actions as far as they can be told without a page."""
         most = self._limits[known.ACTIONS]
         actions, reasoning = job.actions, "Given as actions"
@@ -81,7 +81,7 @@ class Runner:
                     "(IRIS_MAX_INSTRUCTION_CHARS).",
                     hint="Split it into several runs.",
                 )
-            actions, patterns = provisional_plan(job.instruction, most)
+            actions, patterns = await asyncio.to_thread(provisional_plan, job.instruction, most)
             reasoning = "Matched: " + "; ".join(dict.fromkeys(patterns)).replace("_", " ")
         if len(actions) > most:
             raise InvalidValue(
@@ -100,7 +100,7 @@ class Runner:
         result = RunResult(instruction=label)
         _ = call.settings  # a broken file is reported even by a dry run
         try:
-            result.translation = self.translate(job)
+            result.translation = await self.translate(job)
         except NotUnderstood as error:
             result.translation = Translation(confidence=0, reasoning=error.message, actions=[])
             _fail(result, error)
@@ -158,6 +158,11 @@ class Runner:
         flags = job.params if isinstance(job.params, SessionOptions) else SessionOptions()
         typed = start or (first.url if isinstance(first, Navigate) else None)
         opening = typed and resolve_url(call, session, typed)
+        if job.pin_secrets and opening:
+            stage.secret_origin = origin_of(opening) or "no origin"  # wherever it redirects to
+        was_blocking = session.is_open and session.window.options.policy.block_private
+        if was_blocking and flags.block_private_hosts is None and job.instruction and not start:
+            flags = flags.model_copy(update={"block_private_hosts": True})  # a step lifts nothing
         if opening and flags.block_private_hosts:
             require_allowed(policy_for(call, flags), opening)
         if not (opening or session.is_open or flags.attach_tab or first.type in ("tab", "pause")):
@@ -167,6 +172,8 @@ class Runner:
             )
         async with call.step("starting the browser", at_least_ms=30_000):
             await session.prepare(call, flags, opening)
+        if was_blocking and not session.window.options.policy.block_private:
+            session.notices.append("Private hosts are no longer blocked in this session.")
         session.window.dialog_answer = job.params.dialog
         result.executed = True
         if start:
@@ -254,7 +261,7 @@ def _fault(effect: Effect) -> bool:
 
 def _strict_failure(action: str, effect: Effect) -> BadEffect:
     return BadEffect(
-        f"{action}: {effect.summary}", hint="--strict counts this as a failure. See: iris logs"
+        f"{action}: {effect.summary}.", hint="--strict counts this as a failure. See: iris logs"
     )
 
 

@@ -1,11 +1,12 @@
 """The commands that change a session rather than its page: emulate, tabs and auth."""
 
 import asyncio
-from typing import get_args
+from typing import Any, get_args
 
 from irisd.actions.late import add_news
 from irisd.actions.perform import perform
 from irisd.actions.reading import on_stage, read_page
+from irisd.actions.stage import Stage
 from irisd.browser import signin
 from irisd.browser.sessions import Sessions
 from irisd.call import Call
@@ -96,6 +97,7 @@ class SessionCommands:
                         else await stage.session.sign_in()
                     )
                     if not is_loading:
+                        _warn_of_secrets(stage, state)
                         signin.save(workspace, params.name, state)
                     return AuthResult(
                         path=str(signin.path_for(workspace, params.name)),
@@ -106,3 +108,12 @@ class SessionCommands:
                 result = await read_page(stage, read)
         result.saved = signin.saved_names(workspace)
         return result
+
+
+def _warn_of_secrets(stage: Stage, state: dict[str, Any]) -> None:
+    if stage.session.masker.data(state, ours=False) != state:
+        stage.call.warnings.append(
+            "The page keeps a secret's value in its cookies or storage, so the saved file holds "
+            "it, "
+            "and a session that loads the file does not mask it."
+        )

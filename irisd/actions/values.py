@@ -29,6 +29,8 @@ _NUMBER = re.compile(r"(-?)\s*[^\w\s.,()+-]?\s*(-?)(\d[\d,. \u00a0\u202f']*|\.\d
 
 
 def in_input_format(input_type: str, text: str) -> str:
+    if input_type == "range":
+        return text.strip().removesuffix("%")
     spellings, wanted = _SPELLINGS.get(input_type, ((), ""))
     plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", "", text.strip())
     for spelling in spellings:
@@ -44,11 +46,12 @@ def is_kept(given: str, held: str) -> bool:
     if not _letters_and_digits(given):
         return not given.strip() and not _letters_and_digits(held)  # an emptied mask shows "__/__"
     # In an amount, a sign or a decimal mark that comes or goes makes another amount.
-    if (amounts := _amounts(given)) and (held_amounts := _amounts(held)):
+    is_code = re.fullmatch(r"0\d+", given.strip())  # whose leading zeros count
+    if not is_code and (amounts := _amounts(given)) and (held_amounts := _amounts(held)):
         return bool(amounts & held_amounts)
     # A mask adds marks freely, but may drop only those that group digits.
     is_grouped_number = len(re.sub(r"\D", "", given)) * 2 >= len(_letters_and_digits(given))
-    droppable = r"[\s().+/-]" if is_grouped_number and "@" not in given else r"\s"
+    droppable = r"[\s()./-]" if is_grouped_number and "@" not in given else r"\s"
     remaining = iter(held.casefold())
     has_all = all(character in remaining for character in re.sub(droppable, "", given.casefold()))
     without_country = re.sub(r"^\+\d{1,3}[ (-]", "", held)

@@ -5,6 +5,8 @@ import contextlib
 import time
 from typing import Any
 
+from playwright.async_api import Error as PlaywrightError
+
 from irisd.browser import signin
 from irisd.browser.journal import Journal
 from irisd.browser.options import Options, resolve_options
@@ -12,6 +14,7 @@ from irisd.browser.pool import BrowserPool, first_line
 from irisd.browser.refs import Refs
 from irisd.browser.tab import BLANK, DialogOpened, Tab
 from irisd.browser.window import Window
+from irisd.browser.world import Gone
 from irisd.call import Call
 from irisd.secrets import Masker
 from irisd_protocol.errors import IrisError, NoBrowser, NoSession
@@ -64,6 +67,14 @@ class Session:
         if self._recovery:
             await asyncio.shield(self._recovery)
             self._recovery = None
+        try:
+            await self._prepare(call, flags, opening)
+        except (PlaywrightError, Gone):
+            # The browser has died, and the news had not reached us yet.
+            self.window.is_broken = True
+            await self._prepare(call, flags, opening)
+
+    async def _prepare(self, call: Call, flags: SessionOptions, opening: str | None) -> None:
         old, url = self._window, self.url
         options = await resolve_options(
             call,

@@ -121,7 +121,7 @@ class Tab:
                 raise DialogOpened from None
             raise PageLost(
                 f"The page was lost: {self.loss}.",
-                hint="The next command starts on a fresh page.",
+                hint="The next command opens it afresh.",
             ) from None
         finally:
             self._scope = None

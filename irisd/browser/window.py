@@ -184,7 +184,7 @@ class Window:
         await route_request(route, self.options, self._journal)
 
     def _on_close(self, tab: Tab) -> None:
-        tab.lose("the browser crashed or was closed" if self.is_lost else "the tab was closed")
+        tab.lose("the tab closed" if tab.is_popup else "the browser crashed, or the tab was closed")
 
     def _on_dialog(self, tab: Tab, dialog: Dialog) -> None:
         shown = f'{dialog.type} "{dialog.message[:500]}"' if dialog.message else dialog.type

@@ -107,7 +107,7 @@ def select(lines: list[Line], budget: int, *, folds: bool = True) -> Selection:
     onward = unfolded[first:] + unfolded[:first][::-1]
     for group in (
         [line for line in unfolded if line.in_modal],
-        [line for line in unfolded if line.in_view],
+        [line for line in unfolded if line.in_view and line.kind != "g"],
     ):
         if not chooser.could_take(group):
             chooser.take([line for line in group if line.kind in "ch"], share=0.6)
@@ -175,7 +175,8 @@ class _Chooser:
     def __init__(self, lines: list[Line], budget: int) -> None:
         self.kept: set[Line] = set()
         self._left = budget - _GAP_ROOM
-        self._parents = _parents(lines)
+        # Past the deepest indent, a line's ancestors say nothing of where it is.
+        self._parents = _parents(lines, deepest=_DEEPEST)
         self._before = dict(zip(lines[1:], lines, strict=False))
         self._after = dict(pairwise(lines))
 
@@ -236,14 +237,14 @@ def _shape(item: list[Line], strictly: bool) -> Hashable:
     return tuple(re.sub(r"\d+", "", line.text) for line in controls)
 
 
-def _parents(lines: list[Line]) -> dict[Line, Line]:
+def _parents(lines: list[Line], deepest: int = 10_000) -> dict[Line, Line]:
     parents, open_lines = {}, list[Line]()
     for line in lines:
         while open_lines and open_lines[-1].depth >= line.depth:
             open_lines.pop()
         if open_lines:
             parents[line] = open_lines[-1]
-        open_lines.append(line)
+        open_lines += [line] * (line.depth < deepest)
     return parents
 
 

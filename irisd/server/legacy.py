@@ -24,7 +24,8 @@ class Legacy:
 
     async def execute_command(self, call: Call, params: legacy.InstructionParams) -> legacy.Actions:
         try:
-            return legacy.Actions(self._runner.translate(Job(Acting(), params.instruction)).actions)
+            translation = await self._runner.translate(Job(Acting(), params.instruction))
+            return legacy.Actions(translation.actions)
         except NotUnderstood:
             return legacy.Actions([])
 
@@ -65,6 +66,7 @@ class Legacy:
             retry_delay_ms=options.retry_delay,
             slow_mo_ms=options.browser_options.slow_mo,
         )
+        call.wants_progress = False  # older clients take the next frame for the reply
         run = await self._runner.run(call, job)
         return legacy.Executed(
             success=run.status == "success",

@@ -1,10 +1,12 @@
 """Every setting, with its one scope and how far a project's files are trusted with it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import Field, TypeAdapter
+from pydantic import AfterValidator, Field, TypeAdapter
+from pydantic_core import PydanticCustomError
 
 T = TypeVar("T")
 
@@ -31,6 +33,15 @@ _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Provider = Literal["openai", "anthropic", "ollama"]
 
 
+def _shaped(pattern: str, like: str) -> Any:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise PydanticCustomError("shape", "it should be like {like}", {"like": like})
+        return text
+
+    return Annotated[str, AfterValidator(check)]
+
+
 def _daemon(key: str | None, variable: str, kind: Any, default: T, help: str) -> Setting[T]:
     return Setting(key, variable, kind, default, help, "daemon", "no")
 
@@ -39,7 +50,13 @@ def _limit(key: str, variable: str, default: int, help: str) -> Setting[int]:
     return _daemon(f"limits.{key}", variable, _Count, default, help)
 
 
-BASE_URL = Setting("baseUrl", "IRIS_BASE_URL", str, "", "The page that a session starts on.")
+BASE_URL = Setting(
+    "baseUrl",
+    "IRIS_BASE_URL",
+    _shaped(r"(?s)|[^\s/:.]*[/:.].*|localhost|\d+", "http://localhost:3000"),
+    "",
+    "The page that a session starts on.",
+)
 TIMEOUT = Setting(
     "browser.timeout",
     "IRIS_TIMEOUT_MS",
@@ -86,7 +103,7 @@ HEADLESS = Setting(
 VIEWPORT = Setting(
     "browser.viewport",
     "IRIS_VIEWPORT",
-    Annotated[str, Field(pattern=r"^[1-9]\d{0,3}[xX×][1-9]\d{0,3}$")],
+    _shaped(r"[1-9]\d{0,3}[xX×][1-9]\d{0,3}", "1280x720"),
     "1280x720",
     "A new session's viewport.",
     "session",

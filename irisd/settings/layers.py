@@ -97,6 +97,8 @@ class Settings:
         if not trusted and setting.project == "no":
             self._distrust(where)
             return
+        if isinstance(raw, float) and raw.is_integer():
+            raw = int(raw)
         try:
             value = setting.adapter.validate_python(raw, strict=typed)
         except ValidationError as error:

@@ -20,6 +20,7 @@ AssertKind = Literal[
     "title_matches",
     "has_value",
     "has_text",
+    "count",
     "checked",
     "unchecked",
     "enabled",

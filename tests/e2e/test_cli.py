@@ -85,6 +85,11 @@ def test_settings_warn_on_stderr_and_a_wrong_one_exits_2(iris, project):
     (project / ".irisrc").write_text('{"baseUrl": 5}')
     assert ".irisrc" in iris.fails("invalid_config", "open", "localhost:1", exits=2).error.message
     assert iris("status").running
+    (project / ".irisrc").unlink()
+    assert (
+        "iris stop"
+        in iris.having(IRIS_MAX_SESSIONS=3)("run", "click Save", "--dry-run").warnings[0]
+    )
 
 
 def test_history_lists_this_projects_runs(show, iris, tmp_path):

@@ -315,3 +315,27 @@ def test_js_reports_its_effect_its_errors_and_what_it_cut(show, iris):
     assert "SyntaxError" in iris.fails("script_error", "js", "1 +").error.message
     cut = iris("js", "'x'.repeat(99999)")
     assert (len(cut.value), "99999" in cut.omitted) == (20000, True)
+
+
+def test_a_listener_on_a_list_makes_its_items_clickable(show, iris):
+    show(
+        "<table id=t><tr><td>Alice<td>Admin<tr><td>Bob<td>Editor</table><p>Was <del>$10</del> $5</p><script>t.addEventListener('click', () => 0)</script>"
+    )
+    assert iris("snapshot").text.splitlines() == [
+        "table",
+        ' @e1 clickable "Alice Admin"',
+        ' @e2 clickable "Bob Editor"',
+        "Was ~~$10~~ $5",
+    ]
+
+
+def test_a_box_on_a_veil_is_a_modal_without_saying_so(show, iris):
+    show(
+        '<button>OK</button><div style="position: fixed; inset: 0; background: #0008"><div>Expired<button id=ok>OK</button></div></div>'
+    )
+    assert iris("snapshot").text.splitlines()[:3] == [
+        "Expired",
+        '@e1 button "OK"',
+        "(behind the dialog)",
+    ]
+    assert iris("click", "OK").results[0].element.selector == "#ok"

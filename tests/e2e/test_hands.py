@@ -146,7 +146,7 @@ def test_a_field_takes_its_value(show, iris, field, text, held):
         ('<input readonly value="old">', "new", "read-only", "old"),
         ('<input disabled value="old">', "new", "disabled", "old"),
         ("<input maxlength=4>", "123456", 'holds "1234"', "1234"),
-        ("<input type=number>", "abc", 'holds ""', ""),
+        ("<input type=number value=1>", "2 items", 'holds "1"', "1"),
         ("<input type=date value=2020-01-01>", "01/02/2026", "does not take", "2020-01-01"),
         ("<input type=range max=10 value=3>", "50", "does not take", "3"),
         (
@@ -469,3 +469,31 @@ def test_waiting(show, iris):
         "not visible"
         in iris.fails("assertion_failed", "wait", "Never", "--timeout", 400).error.message
     )
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<div><img alt=NAME width=9 height=9><button>Delete</button></div>",
+        "<h2>NAME</h2><div><button>Delete</button><button>Edit</button></div>",
+    ],
+    ids=["known by its picture", "detail pane"],
+)
+def test_a_ref_to_delete_is_refused_when_its_owner_has_changed(show, iris, row):
+    show(f"<main id=m>{row.replace('NAME', 'Alice')}</main>")
+    ref = iris.ref("Delete")
+    iris.js("m.innerHTML = m.innerHTML.replace('Alice', 'Bob')")
+    iris.fails("stale_ref", "click", ref)
+
+
+def test_widgets_that_the_page_draws_itself(show, iris):
+    show(
+        LISTS
+        + OUT
+        + """<div role=slider aria-label=Zoom aria-valuenow=1 tabindex=0 onkeydown="this.ariaValueNow = Math.min(5, +this.ariaValueNow + 1)">o</div>
+        <div><span>Colour</span><div id=pick onclick="hues.hidden = false">Choose</div><div id=hues hidden onclick="pick.textContent = event.target.textContent; this.hidden = true"><p>Teal</p></div></div>"""
+    )
+    assert iris.effect("run", "set Zoom to 3").value == "3"
+    iris.fails("action_failed", "fill", "Zoom", "9")
+    assert iris.effect("select", "Colour", "Teal").appeared == ["Teal"]
+    assert iris.effect("run", "select Red and Blue from Tags").value == "Red, Blue"

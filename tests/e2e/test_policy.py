@@ -43,7 +43,8 @@ def test_the_block_holds_for_everything_that_a_page_starts(guarded, site, other_
     for path in ("fetch", "redirected", "image", "frame", "socket"):
         assert f"/{path}" in json.dumps(logged)
 
-    guarded("open", url)
+    guarded.fails("blocked", "run", f"go to {private}")
+    assert "no longer blocked" in guarded("open", url).notices[0]
     guarded("click", "Go")
     eventually(lambda: len(other_site.paths()) == 5 and chat_server.visits == 2)
 

@@ -105,3 +105,36 @@ def test_only_the_secrets_that_a_call_names_travel():
         "IRIS_SECRET_PW",
         "IRIS_CONFIG_PATH",
     }
+
+
+def test_a_secret_of_several_lines_or_cut_with_dots_is_masked(show, iris):
+    show(
+        """<textarea aria-label=Key oninput="out.innerText = this.value + '\\n' + this.value.slice(0, 9) + '...'; localStorage.k = this.value"></textarea><pre id=out></pre>"""
+    )
+    said = [
+        iris.having(IRIS_SECRET_K="BEGIN-c0rrect\nMIIEvQbattery\nEND")(
+            "fill", "Key", "{{secret:K}}"
+        ),
+        iris("history"),
+    ]
+    assert (leaks(json.dumps(said)), "BEGIN" in json.dumps(said)) == ([], False)
+    iris.fails("invalid_value", "run", 'verify that "{{secret:K}}" is not visible')
+    assert "secret" in iris("auth", "save").warnings[0]
+
+
+def test_a_secret_that_the_page_alters_fails(show, iris):
+    show('<input aria-label=Key oninput="this.value = this.value.toUpperCase()">')
+    iris.having(IRIS_SECRET_K="abcDEF123").fails("action_failed", "fill", "Key", "{{secret:K}}")
+
+
+def test_the_pin_is_on_the_origin_that_was_asked_for(iris, site, other_site):
+    hop = site.route(
+        "/hop", "", 302, {"Location": other_site.page("<label>Password <input></label>")}
+    )
+    iris.having(IRIS_SECRET_PW=SECRET).fails("blocked", "run", FILL, "--url", hop, "--pin-secrets")
+
+
+def test_a_literal_password_stays_out_of_history_when_its_step_is_not_reached(show, iris):
+    show("<p>Hi</p>")
+    iris.fails("not_found", "run", "click Nope, then fill Password with c0rrect")
+    assert leaks(json.dumps(iris("history"))) == []

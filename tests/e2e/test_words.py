@@ -72,3 +72,66 @@ def test_a_mistyped_step_is_not_typed_into_the_field_before_it(show, iris):
     show(PAGE)
     iris.fails("not_found", "run", "fill Note with hello and click Sve")
     assert iris.js("log") == ["note=hello"]
+
+
+SHOP = """<h1>Checkout</h1><form onsubmit="return false">
+<fieldset><legend>Shipping address</legend><label>City <input id=ship></label></fieldset>
+<fieldset><legend>Billing address</legend><label>City <input id=bill></label></fieldset>
+<label>Promo code <input id=promo></label><button id=apply>Apply</button><button id=pay>Place order</button></form>
+<p>Total: <b>$42.50</b></p><p role=alert>Card declined</p><p>Not saved</p><button id=item2>Item 2</button>
+<table><tr><th>Order<th>Name<th>Role<th><tr><td>#1001<td id=al>Alice Smith<td><select id=alrole><option>Admin<option>Viewer</select><td><button id=aledit>Edit</button>
+<tr><td>#1002<td id=bo>Bob Jones<td><select id=borole><option>Admin<option selected>Viewer</select><td><button id=boedit>Edit</button></table>
+<div style="display: flex"><div class=col><div class=card><h3>Basic</h3><button id=basic>Buy</button></div></div>
+<div class=col><div class=card><h3>Pro</h3>Sold out</div></div><div class=col><div class=card><h3>Max</h3><button id=max>Buy</button></div></div></div>
+""" + PAGE[PAGE.index("<script>") :]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "done"),
+    [
+        ("set the billing city to Lima and place the order", ["bill=Lima", "pay"]),
+        ("fill City with Lima in the shipping section", ["ship=Lima"]),
+        ("fill Promo code with A1 in the checkout form, then apply it", ["promo=A1", "apply"]),
+        ('enter the code "A1" in the Promo code field', ["promo=A1"]),
+        ("fill Promo code with eat well and save money", ["promo=eat well and save money"]),
+        ("change Bob's role to Admin", ["borole=Admin"]),
+        ("In Bob's row, click Edit", ["boedit"]),
+        ("edit Alice Smith and click Edit for order #1002", ["aledit", "boedit"]),
+        ("click Edit in the Admin row", ["aledit"]),
+        ("click Bob Jones", ["bo"]),
+        ("click Buy in the third card", ["max"]),
+    ],
+)
+def test_everyday_wordings(show, iris, instruction, done):
+    show(SHOP)
+    iris("run", instruction)
+    assert iris.js("log") == done
+
+
+def test_a_record_without_the_control_lends_none_from_its_neighbour(show, iris):
+    show(SHOP)
+    for target in ("Buy in the second card", "Buy under Pro", "Item 1", "Option 1", "Edit Carol"):
+        iris.fails("not_found", "click", target)
+    assert iris.js("log") == []
+
+
+def test_a_claim_that_was_not_understood_does_not_pass(show, iris):
+    show(SHOP)
+    true = (
+        "the total is $42.50",
+        "there are 2 Edit buttons",
+        "Zoe is not in the table",
+        "the user Zoe Park is gone",
+    )
+    assert iris("run", "; ".join(f"verify that {claim}" for claim in true)).goalMet
+    false = (
+        "the user Bob Jones is gone",
+        "Alice and Bob are not visible",
+        "the Edit buttons are gone",
+        "there are no errors",
+        "Bob is not in the list",
+        "Saved is visible",
+        "the total is $4",
+    )
+    for claim in false:
+        iris.fails("assertion_failed", "run", f"verify that {claim}", "--timeout", 900)

@@ -156,6 +156,7 @@ def test_the_older_methods(state, site, path):
             socket.call("getStatus").result.hasSession,
             other.call("getStatus").result.hasSession,
         ) == (True, False)
+        assert socket.notifications == []
         assert socket.call("closeBrowser").result.success
         assert socket.call("getBrowserStatus").result.isActive is False
         name = socket.call("launchBrowser").result.sessionId

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     State = dict[str, Any]
 
+_STATE_SECONDS = 3
 _STOP_SECONDS = 15
 _SIGKILL = 9
 
@@ -69,9 +70,21 @@ def ensure(env: Mapping[str, str], cwd: str, *, warm: bool = False) -> State:
         os.close(turn)
 
 
+def running(folder: str) -> State | None:
+    """The daemon's state, with a short wait if one is starting or has lost its state file."""
+    deadline = time.monotonic() + _STATE_SECONDS
+    while (
+        not (state := discovery.live_state(folder))
+        and not _has_ended(folder, 0, 0)
+        and time.monotonic() < deadline
+    ):
+        time.sleep(0.05)
+    return state or discovery.live_state(folder)
+
+
 def stop(folder: str, *, if_idle: bool = False) -> bool:
     """Whether a daemon was stopped. It returns once that daemon and its browsers are gone."""
-    state = discovery.live_state(folder)
+    state = running(folder)
     if state is None:
         return False
     try:

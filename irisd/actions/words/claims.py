@@ -24,7 +24,11 @@ def presence(thing: str, *, present: bool, mode: Literal["assert", "wait"] = "as
     target = parse_target(thing)
     has_article = thing.split()[0] in ARTICLES and len(thing.split()) > 1
     is_scoped = any("scope" in query and query["scope"][-1].get("kind") for query in target.queries)
-    is_named = has_article or (is_scoped and " the " in thing)
+    is_named = (
+        has_article
+        or (not present and bool(names_within(thing)))
+        or (is_scoped and " the " in thing)
+    )
     is_selector = target.ref or (
         target.is_plainly_css and not re.fullmatch(r"[\w.@-]+\.[a-z]{2,4}", thing)
     )
@@ -39,7 +43,15 @@ def presence(thing: str, *, present: bool, mode: Literal["assert", "wait"] = "as
 
 def _ends_in_control(thing: str) -> bool:
     nouns = "button|link|field|input|checkbox|dropdown|dialog|modal|heading|spinner|icon|tab|row"
-    return re.search(rf"(?:^|\s)(?:{nouns})$", thing) is not None
+    return re.search(rf"(?:^|\s)(?:{nouns})(?:e?s)?$|^errors?(?: messages?)?$", thing) is not None
+
+
+def names_within(thing: str) -> list[str]:
+    """The names in a description: Bob Jones in "the user Bob Jones", and both of "Al and Bo"."""
+    is_description = thing[:1].islower() or re.fullmatch(
+        r"[A-Z]\w+(?: [A-Z]\w+)? (?:and|or) [A-Z].*", thing
+    )
+    return re.findall(r"(?<!\S)[A-Z#][\w'-]+(?: [A-Z][\w'-]+)*", thing) if is_description else []
 
 
 _BE = "is|are|should_be|to_be|becomes|to_become|has_been|was|must_be"
@@ -103,6 +115,10 @@ CLAIMS: tuple[_Claim, ...] = (
     (f"i|you|we don't_see|do_not_see|cannot_see|can't_see|no_longer_see <thing> {_HERE}", is_gone),
     (f"i|you|we see|can_see|should_see <thing> {_HERE}", is_there),
     (f"there_is_no|there's_no|there_are_no <thing> {_HERE}", is_gone),
+    (
+        f"there_is|there_are [exactly] <number> <target> {_HERE}",
+        lambda number, target: Assert(kind="count", target=target, value=number),
+    ),
     (f"there_is|there's|there_are <thing> {_HERE}", is_there),
     (f"<thing> {_BE_NOT} {SEEN} {_HERE}", is_gone),
     (
@@ -138,6 +154,14 @@ CLAIMS: tuple[_Claim, ...] = (
         f"<target> {_SHOW} <words>",
         lambda target, words: Assert(kind="has_text", target=target, value=words),
     ),
-    (f"<target> {_EQUALS} <quoted>", lambda target, quoted: _holds(target, quoted)),
+    (
+        f"<target> {_BE_NOT} [listed|shown|visible] in|inside|under <to>",
+        lambda target, to: Assert(kind="element_absent", target=f"{target} in {to}"),
+    ),
+    (
+        f"<target> {_BE} [listed|shown|visible] in|inside|under <to>",
+        lambda target, to: Assert(kind="element_visible", target=f"{target} in {to}"),
+    ),
+    (f"<target> {_EQUALS} <token>", lambda target, token: _holds(target, token)),
     ("[to_see|for] <thing>", is_there),
 )

@@ -4,11 +4,12 @@ A slot's name says what it takes (see `slots.py`). Where several rules fit, the 
 failing that the earlier rule wins.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from irisd.actions.words.claims import CLAIMS, SEEN, is_gone, is_there
+from irisd.actions.words.claims import CLAIMS, is_there
 from irisd.actions.words.slots import unquoted
 from irisd_protocol.actions import (
     Action,
@@ -40,13 +41,23 @@ class Rule:
     rank: Literal["usual", "final", "last resort"] = "usual"
     # "click A and B" says "click" twice.
     repeats: bool = False
+    # The words are a button's own caption, as in "place the order".
+    is_caption: bool = False
 
 
 _CLICK = "click|tap|press|hit|push|left_click|left-click"
 _PRESS = "press|hit|push|tap|strike"
 _TYPE = "type|type_in|enter|input|write|put|insert|key_in|paste"
 _FILL = "fill|fill_in|fill_out|fill_up|populate|complete"
-_SET = "set|change|update|edit"
+_SET = "set|change|update|edit|switch|increase|decrease|raise|lower|reduce|slide|adjust"
+_WITHIN = "in|on|under|for|from|within|inside"
+_CAPTIONS = (
+    "save apply continue proceed cancel confirm send finish place pay buy checkout add create "
+    "delete "
+    "remove edit subscribe unsubscribe register login logout log_in log_out sign_in sign_up "
+    "sign_out "
+    "reset download export publish approve reject archive retry undo close"
+)
 _INTO = "in|into|in_to|inside|on|for|as|to|under"
 _VALUE = "[the_text|the_value|the_word|the_words]"
 _CHOOSE = "select|choose|pick"
@@ -65,7 +76,27 @@ def _click(**how: Any) -> Callable[..., Action]:
     return lambda target: Click(selector=target, **how)
 
 
+def _caption_rules(verb: str) -> Iterator[Rule]:
+    """The whole phrase may be the caption, or the rest may say whose button is meant."""
+    name = verb.replace("_", " ")
+    forms: dict[str, Callable[..., Action]] = {
+        f"{verb} [it|them|now]": lambda: Click(selector=name),
+        f"{verb} <caption>": lambda caption: Click(selector=f"{name} {caption}"),
+        f"{verb} <target>": lambda target: Click(selector=f"the {name} button for {target}"),
+    }
+    for number, (pattern, build) in enumerate(forms.items()):
+        yield Rule(pattern, build, "last resort" if number else "final", is_caption=True)
+
+
+def _search(text: str, place: str = "the search box") -> list[Action]:
+    return [Fill(selector=place, text=text), Press(key="Enter")]
+
+
 def _fill(target: str, text: str) -> Action:
+    # "my email a@b.co in the email field" names the field twice.
+    named = re.fullmatch(r"(?:the|my) ((?:[a-z-]+ ){1,2})(\S*[\d@]\S*)", text)
+    if named and set(named[1].split()) & set(target.lower().split()):
+        text = named[2]
     return Fill(selector=target, text=text)
 
 
@@ -140,9 +171,10 @@ RULES: tuple[Rule, ...] = (
         is_there,
         "last resort",
     ),
-    Rule(f"<thing> should_be {SEEN}", is_there, "last resort"),
-    Rule(f"<thing> should_not_be|shouldn't_be {SEEN}", is_gone, "last resort"),
     # Keys, before clicks: "press Enter" is a key whatever the page holds.
+    Rule(
+        f"{_PRESS} [the] <key> [key] <times>", lambda key, times: [Press(key=key)] * times, "final"
+    ),
     Rule(f"{_PRESS} [the] <key> key", lambda key: Press(key=key), "final"),
     Rule(f"{_PRESS} [the] <sure_key>", lambda sure_key: Press(key=sure_key), "final"),
     Rule(
@@ -167,6 +199,22 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(f"{_CLICK} [on] <target> twice", _click(count=2), "final"),
     Rule(f"{_CLICK} [on|in|into] <target>", _click(), repeats=True),
+    Rule(
+        f"{_WITHIN} <to> {_CLICK} [on] <target>",
+        lambda to, target: Click(selector=f"{target} in {to}"),
+    ),
+    Rule(
+        f"{_WITHIN} <to> check|tick <target>",
+        lambda to, target: Check(type="check", selector=f"{target} in {to}"),
+    ),
+    Rule(
+        f"{_WITHIN} <to> {_FILL}|{_SET} <target> with|to <text>",
+        lambda to, target, text: _fill(f"{target} in {to}", text),
+    ),
+    Rule(
+        f"{_WITHIN} <to> {_TYPE} <text> in|into <target>",
+        lambda to, target, text: _fill(f"{target} in {to}", text),
+    ),
     Rule("press|hit [the] <key>", lambda key: Press(key=key)),
     Rule("find|locate <target> and|then|and_then click|press|tap [on] it", _click(), "final"),
     Rule(
@@ -179,6 +227,15 @@ RULES: tuple[Rule, ...] = (
         "final",
     ),
     # Fields.
+    Rule(f"{_SET} <target> to empty|blank|nothing", lambda target: _fill(target, ""), "final"),
+    Rule("leave <target> empty|blank", lambda target: _fill(target, ""), "final"),
+    Rule(
+        f"{_FILL}|{_SET} <target> with|to <text> in|under|within|inside <place>",
+        lambda target, text, place: _fill(f"{target} in {place}", text),
+    ),
+    Rule(
+        f"{_SET} <target> from <words> to <text>", lambda target, words, text: _fill(target, text)
+    ),
     Rule(f"{_FILL}|replace <target> with|in_with|using {_VALUE} <text>", _fill, repeats=True),
     Rule(f"{_SET} [the_value_of] <target> to|as|=|with <text>", _fill, repeats=True),
     Rule(f"{_SET} <target> to <option>", _choose),
@@ -195,17 +252,26 @@ RULES: tuple[Rule, ...] = (
         lambda target, quoted: _fill(target, quoted),
         "last resort",
     ),
+    Rule(
+        f"{_FILL}|{_TYPE}|set <label> <text>", lambda label, text: _fill(label, text), "last resort"
+    ),
     Rule(f"{_FILL} <handle> <text>", lambda handle, text: _fill(handle, text), "last resort"),
     Rule(
         f"type|enter|write|input {_VALUE} <text>",
         lambda text: _fill(FOCUSED_FIELD, text),
         "last resort",
     ),
-    Rule("clear|empty|erase|clear_out <target>", lambda target: _fill(target, "")),
     Rule(
-        "search|search_for|look_up <text>",
-        lambda text: [_fill("the search box", text), Press(key="Enter")],
+        f"enter|input|{_FILL} <target> <token>",
+        lambda target, token: _fill(target, token),
+        "last resort",
     ),
+    Rule("clear|empty|erase|clear_out <target>", lambda target: _fill(target, "")),
+    Rule("search|search_for|look_up <text> in|on|using <place>", _search),
+    Rule("search|search_for|look_up <text> in|on|using <place>", lambda text, place: _search(text)),
+    Rule("search_for|look_up <text>", _search, "last resort"),
+    Rule("search <caption> for <text>", lambda caption, text: _search(text), "last resort"),
+    Rule("search <text>", _search, "last resort"),
     # Options and ticks.
     Rule(
         f"{_CHOOSE} [the_option|option] <option> [option] from|in|for|as|on|under <target>",
@@ -226,6 +292,15 @@ RULES: tuple[Rule, ...] = (
         "check|tick|check_off|tick_off|mark|enable|turn_on|switch_on|toggle_on <target>",
         _tick("check"),
         repeats=True,
+    ),
+    Rule("agree_to|agree_with|accept|consent_to|opt_in_to|opt_into <target>", _tick("check")),
+    Rule("accept <caption>", lambda caption: Click(selector=f"accept {caption}")),
+    Rule("opt_out_of|opt_out_from <target>", _tick("uncheck")),
+    Rule("answer <option> to|for <target>", _choose),
+    Rule("sort|order [it|the_table|the_list] by <target>", _click()),
+    Rule(
+        "sort|order [it|the_table|the_list] by <option>",
+        lambda option: Select(options=[unquoted(option)]),
     ),
     Rule("toggle|flip <target>", _tick("toggle")),
     Rule("toggle <target>", _click()),
@@ -281,6 +356,12 @@ RULES: tuple[Rule, ...] = (
         "final",
     ),
     # Other words for a click.
+    *(rule for verb in _CAPTIONS.split() for rule in _caption_rules(verb)),
+    Rule(
+        "add <target> to [the|my] <token>",
+        lambda target, token: Click(selector=f"Add to {token} for {target}"),
+    ),
+    Rule("go_back_to|return_to <target>", lambda target: Click(selector=f"back to {target}")),
     Rule(
         "go_to|navigate_to|switch_to|open|visit|follow|expand|collapse|activate|focus|focus_on "
         "<target>",

@@ -12,6 +12,8 @@ from irisd.actions.words.tokens import Token
 
 Bindings = dict[str, Sequence[Token]]
 
+_LONGEST_NAME = 40  # words; only a value may be longer
+
 
 @dataclass(frozen=True)
 class Part:
@@ -48,7 +50,8 @@ def match(pattern: str, tokens: Sequence[Token]) -> Iterator[Bindings]:
                 yield from continue_from(step + 1, at + len(phrase))
         if part.slot:
             first_end = len(tokens) if step == len(parts) - 1 else at + 1
-            for end in range(max(first_end, at + 1), len(tokens) + 1):
+            last_end = len(tokens) if part.slot == "text" else min(len(tokens), at + _LONGEST_NAME)
+            for end in range(max(first_end, at + 1), last_end + 1):
                 for bindings in continue_from(step + 1, end):
                     yield {part.slot: tokens[at:end], **bindings}
 

@@ -15,9 +15,10 @@ from irisd_protocol.actions import Action, Assert
 from irisd_protocol.errors import NotUnderstood
 
 _THEN = r"(?:and\s+)?(?:then|after that|afterwards|finally)\b,?"
+_GAP = r"(?<!\s)\s+"
 _JOINT = re.compile(
-    rf"(?P<strong>(?:[,;.]\s*|\s+){_THEN}\s+|[;\n]\s*(?:and\s+)?|\s+(?:->|→|&&)\s+)"
-    r"|(?P<weak>,?\s+and\s+(?:also\s+)?|[,.!]\s+)",
+    rf"(?P<strong>(?:[,;.]\s*|{_GAP}){_THEN}\s+|[;\n]\s*(?:and\s+)?|{_GAP}(?:->|→|&&)\s+)"
+    rf"|(?P<weak>,?{_GAP}and\s+(?:also\s+)?|[,.!]\s+)",
     re.IGNORECASE,
 )
 _OPENERS = re.compile(
@@ -28,12 +29,13 @@ _OPENERS = re.compile(
     re.IGNORECASE,
 )
 _ASKS = re.compile(r"\s*(?:please )?(?:can|could|would|will) you\b", re.IGNORECASE)
-_THANKS = re.compile(r"(,?)\s+(?:please|thanks|thank you|for me)[.!?]?$", re.IGNORECASE)
+_THANKS = re.compile(rf"(,?){_GAP}(?:please|thanks|thank you|for me)[.!?]?$", re.IGNORECASE)
 _KEEPS_FULL_STOP = re.compile(
     r"(?:\b(?:inc|ltd|jr|sr|etc|st|corp)|\.|[.!?]\s.*|\b\w\.\w)\.$", re.I | re.S
 )
 _MOST_ENDINGS = 6
-_MOST_JOINTS = 60
+_MOST_JOINTS = 24
+_LOOKAHEAD_CHARS = 300
 _MOST_READINGS = 8
 _VERBS = frozenset(
     phrase[0] for rule in RULES for phrase in compile_pattern(rule.pattern)[0].phrases if phrase
@@ -60,6 +62,8 @@ class Ending:
     is_weak: bool = False
     # The rest has no verb of its own, and has been given this step's.
     is_elliptical: bool = False
+    # The rest starts with no verb of ours, only with what may be a button's caption.
+    is_before_caption: bool = False
 
 
 def first_step(sentence: str) -> list[Ending]:
@@ -74,10 +78,12 @@ def first_step(sentence: str) -> list[Ending]:
         if not readings or not _without_openers(rest):
             continue
         stops = [later.start() - joint.end() for later in joints[index + 1 : index + _MOST_ENDINGS]]
-        starts = [rest[:stop] for stop in stops] + [rest]
-        verb = sentence.split()[0]
-        if any(_read(_without_openers(start)) for start in starts):
-            endings.append(Ending(readings, rest, is_weak))
+        starts = [rest[: min(stop, _LOOKAHEAD_CHARS)] for stop in [*stops, len(rest)]]
+        verb = sentence.split(maxsplit=1)[0]
+        following = next(filter(None, (_read(_without_openers(start)) for start in starts)), None)
+        if following:
+            is_caption = following[0].rule.is_caption
+            endings.append(Ending(readings, rest, is_weak, is_before_caption=is_caption))
         elif readings[0].rule.repeats and _repeats(readings[0], verb, starts):
             endings.append(Ending(readings, f"{verb} {rest}", is_weak, is_elliptical=True))
         elif _is_surely_a_step(joint):
@@ -111,6 +117,8 @@ def provisional_plan(sentence: str, most: int) -> tuple[list[Action], list[str]]
 def is_likely(ending: Ending) -> bool:
     """With no page to ask, "click Terms and Conditions" is one step, and two fields are two."""
     slots = [part for part in compile_pattern(ending.readings[0].rule.pattern) if part.slot]
+    if ending.is_before_caption and ending.is_weak:
+        return ending.readings[0].open_slot is None
     return not ending.is_elliptical or len(slots) > 1
 
 
@@ -145,7 +153,16 @@ def _joints(sentence: str) -> list[re.Match[str]]:
     joints = _JOINT.finditer("".join(hidden))
     # A semicolon inside a word belongs to it, as in a data: URL.
     spaced = (joint for joint in joints if any(character.isspace() for character in joint[0]))
-    return list(islice(spaced, _MOST_JOINTS))
+    # Prose in a value may have any number of commas before the next step begins.
+    before_verb = re.compile(r"(?:please )?(\w+)", re.IGNORECASE)
+    likely = (
+        joint
+        for number, joint in enumerate(spaced)
+        if number < _MOST_JOINTS
+        or joint["strong"]
+        or ((word := before_verb.match(sentence, joint.end())) and word[1].lower() in _VERBS)
+    )
+    return list(islice(likely, _MOST_JOINTS * 2))
 
 
 def _is_surely_a_step(joint: re.Match[str]) -> bool:
@@ -155,7 +172,8 @@ def _is_surely_a_step(joint: re.Match[str]) -> bool:
 
 
 def _repeats(reading: Reading, verb: str, starts: list[str]) -> bool:
-    return any(again.rule is reading.rule for start in starts for again in _read(f"{verb} {start}"))
+    again = (_read(f"{verb} {start}") for start in starts)
+    return any(readings and readings[0].rule is reading.rule for readings in again)
 
 
 @lru_cache(maxsize=512)
@@ -175,12 +193,17 @@ def _read(step: str) -> tuple[Reading, ...]:
 
 def _read_exactly(step: str) -> tuple[Reading, ...]:
     tokens = tokenize(step)
-    if not tokens or (tokens[0].word not in _VERBS and "should" not in step):
-        return ()
+    if not tokens or tokens[0].word not in _VERBS:
+        is_claim = any(token.word in ("should", "shouldn't", "must") for token in tokens[1:])
+        return _read_exactly(f"verify that {step}") if is_claim else ()
     readings: list[Reading] = []
     for rule in sorted(RULES, key=lambda rule: rule.rank == "last resort"):
-        if readings and rule.rank == "last resort":
+        if readings and rule.rank == "last resort" != readings[0].rule.rank:
             break
+        if (first := compile_pattern(rule.pattern)[0]).phrases and not any(
+            phrase[:1] == (tokens[0].word,) for phrase in first.phrases
+        ):
+            continue
         found = list(islice(_read_by(rule, step, tokens), _MOST_READINGS))
         # An assertion names nothing that is sure to be there, so the page cannot choose.
         if found and isinstance(found[0].actions[0], Assert):
@@ -196,7 +219,9 @@ def _read_exactly(step: str) -> tuple[Reading, ...]:
 def _read_by(rule: Rule, step: str, tokens: list[Token]) -> Iterator[Reading]:
     for bindings in islice(match(rule.pattern, tokens), 100):
         values = {
-            slot: SLOTS[slot](written(step, found).removesuffix("," if slot == "target" else ""))
+            slot: SLOTS[slot](
+                written(step, found).removesuffix("," if slot in ("target", "to") else "")
+            )
             for slot, found in bindings.items()
         }
         if None in values.values():

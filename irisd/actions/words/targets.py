@@ -19,6 +19,8 @@ _PLAINLY_CSS = re.compile(
     r"|(?:[a-z][a-z\d-]*\s*[\s>+~,]\s*)*[a-z][a-z\d-]*(?:[#.:][^\W\d]|\[[\w-]+[\]=~|^$*]|\s[#.][a-z]|\s*>)"
 )
 _TAGS = re.compile(r"[a-z][a-z\d-]*(?:\s+[a-z][a-z\d-]*){0,3}")
+_EDGE = re.compile(r"(.+) at the (top|bottom)(?: of the page)?", re.IGNORECASE)
+_MOST_QUALIFIED = 5
 _MOST_SPLITS = 3
 _MOST_TOKENS = 40
 
@@ -57,7 +59,10 @@ def _readings(text: str, tokens: Tokens, depth: int = 0) -> list[Query]:
     """The most literal first."""
     if len(tokens) > _MOST_TOKENS:
         return [{"name": written(text, tokens)}]
-    queries = list(_plain_readings(text, tokens))
+    queries = list(_plain_readings(text, tokens, is_scope=depth > 0))
+    if edge := _EDGE.fullmatch(written(text, tokens)):
+        ordinal = {"ordinal": 1 if edge[2].lower() == "top" else -1}
+        queries += [query | ordinal for query in _plain_readings(edge[1], tokenize(edge[1]))]
     for head, relation, tail in islice(_splits(tokens), _MOST_SPLITS if depth < 2 else 0):
         scope = _readings(text, tail, depth + 1)
         queries += [q | {"relation": relation, "scope": scope} for q in _plain_readings(text, head)]
@@ -69,7 +74,7 @@ def _readings(text: str, tokens: Tokens, depth: int = 0) -> list[Query]:
             queries += [q | {"name": owner} for q in heads if q.keys() == {"kind"}]
             queries += [q | {"relation": "in", "scope": [{"name": owner}]} for q in heads]
             break
-    return queries
+    return queries + (list(_qualified_readings(text, tokens)) if depth == 0 else [])
 
 
 def _splits(tokens: Tokens) -> Iterator[tuple[Tokens, str, Tokens]]:
@@ -78,7 +83,16 @@ def _splits(tokens: Tokens) -> Iterator[tuple[Tokens, str, Tokens]]:
             yield tokens[:index], vocabulary.RELATIONS[phrase], tokens[index + len(phrase) :]
 
 
-def _plain_readings(text: str, tokens: Tokens) -> Iterator[Query]:
+def _qualified_readings(text: str, tokens: Tokens) -> Iterator[Query]:
+    """As "the shipping city" is the City under Shipping, and "Edit Bob" the Edit in Bob's row."""
+    bare = _without_article(tokens)
+    for at in range(1, len(bare) if len(bare) <= _MOST_QUALIFIED else 0):
+        for head, owner in ((bare[at:], bare[:at]), (bare[:at], bare[at:])):
+            scope = {"relation": "owned", "scope": [{"name": meant(text, owner)}]}
+            yield from (q | scope for q in _plain_readings(text, head) if "name" in q)
+
+
+def _plain_readings(text: str, tokens: Tokens, *, is_scope: bool = False) -> Iterator[Query]:
     bare = _without_article(tokens)
     if len(bare) < len(tokens):
         yield {"name": written(text, tokens)}
@@ -89,18 +103,28 @@ def _plain_readings(text: str, tokens: Tokens) -> Iterator[Query]:
         if name in ("one", "") and traits:
             yield traits
         elif name:
-            yield traits | {"name": name}
+            yield from (
+                traits | {"name": n} for n in (name, *vocabulary.OTHER_NAMES.get(name.lower(), ()))
+            )
         for noun, words in _without_noun(rest):
-            name = meant(text, words)
-            for kind in (vocabulary.NOUNS[noun], *vocabulary.OTHER_SENSES.get(noun, ())):
-                yield traits | {"kind": kind} | ({"name": name} if name else {})
-                # "row 2"
-                if (number := re.fullmatch(r"(?:number |no\. ?|#)?([1-9]\d{0,3})", name)) and words[
-                    -1
-                ] is rest[-1]:
-                    yield traits | {"kind": kind, "ordinal": int(number[1])}
-            if _PLAINLY_CSS.match(name):
-                yield traits | {"css": name}
+            # "Product" and "Item 1" are names; "the product" and "row 1" are kinds.
+            is_name = len(rest) == len(tokens) and rest[0].text[0].isupper()
+            if not (is_name and (not words or words[0] is not rest[0])):
+                yield from (traits | query for query in _kind_readings(noun, meant(text, words)))
+    # "order #1002", "user Bob"
+    if is_scope and len(bare) > 1 and bare[0].text.islower() and not bare[1].text[0].islower():
+        yield {"name": meant(text, bare[1:])}
+
+
+def _kind_readings(noun: tuple[str, ...], name: str) -> Iterator[Query]:
+    number = re.fullmatch(r"(?:number |no\. ?)?([1-9]\d{0,3})", name)
+    for kind in (vocabulary.NOUNS[noun], *vocabulary.OTHER_SENSES.get(noun, ())):
+        for spelling in (name, *vocabulary.OTHER_NAMES.get(name.lower(), ())):
+            yield {"kind": kind} | ({"name": spelling} if name else {})
+        if number and kind in ("row", "card"):
+            yield {"kind": kind, "ordinal": int(number[1])}
+    if _PLAINLY_CSS.match(name):
+        yield {"css": name}
 
 
 def _without_article(tokens: Tokens) -> Tokens:
@@ -133,11 +157,18 @@ def _without_modifiers(tokens: Tokens) -> Iterator[tuple[Query, Tokens]]:
 def _without_noun(tokens: Tokens) -> Iterator[tuple[tuple[str, ...], Tokens]]:
     """A noun at the end ("Save button") or at the start ("button labelled Save"), and the name."""
     for length in range(min(3, len(tokens)), 0, -1):
-        if (noun := _words(tokens[-length:])) in vocabulary.NOUNS:
+        *first, last = _words(tokens[-length:])
+        spellings = (
+            (*first, word) for word in (last, last.removesuffix("s"), last.removesuffix("es"))
+        )
+        if noun := next((each for each in spellings if each in vocabulary.NOUNS), None):
             yield noun, tokens[:-length]
     for noun in _phrases_at(tokens[:-1], vocabulary.NOUNS):
         rest = tokens[len(noun) :]
         yield noun, rest
+        # "the row where Status is Pending"
+        if (words := _words(rest[:-1]))[:1] in (("where",), ("whose",)) and "is" in words:
+            yield noun, rest[words.index("is") + 1 :]
         for naming in _phrases_at(rest[:-1], vocabulary.NAMING):
             yield noun, _without_article(rest[len(naming) :])
 

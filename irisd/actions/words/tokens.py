@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 _TOKEN = re.compile(
     r"""(?P<quoted>
@@ -21,7 +22,7 @@ class Token:
     end: int
     is_quoted: bool
 
-    @property
+    @cached_property
     def word(self) -> str:
         """What it is as a keyword. Quoted text is never one."""
         return "" if self.is_quoted else self.text.lower().replace("’", "'")

@@ -18,7 +18,7 @@ NOUNS = _by_phrase(
         "link": "link, hyperlink, anchor, page, nav link, navigation link, menu link",
         "tab": "tab",
         "field": "field, input, box, textbox, text box, text field, textfield, text input, "
-        "input field, input box, form field, edit box, bar, date picker, picker",
+        "input field, input box, form field, edit box, bar, date picker, picker, number",
         "textarea": "textarea, text area, editor",
         "search": "search, search box, searchbox, search field, search bar, search input",
         "checkbox": "checkbox, check box, tickbox, tick box, box",
@@ -48,7 +48,8 @@ NOUNS = _by_phrase(
         "footer": "footer, page footer",
         "toolbar": "toolbar",
         "main": "main content, main area, content",
-        "message": "message, toast, alert, notification, banner, error, error message",
+        "message": "message, toast, alert, notification, banner",
+        "error": "error, error message",
         "spinner": "spinner, loader, loading indicator, progress bar",
         "frame": "iframe, frame",
     }
@@ -70,6 +71,9 @@ OTHER_SENSES = {
     ("todo",): ("text",),
     ("task",): ("text",),
 }
+
+# What people call a control by its looks.
+OTHER_NAMES = {"x": ("close",), "cross": ("close",), "hamburger": ("menu", "toggle navigation")}
 
 # Between a noun and its name: "the button labelled Save".
 NAMING = tuple(

@@ -74,7 +74,10 @@ def report(name: str, result: Json, as_json: bool) -> int:
             show(Terminal(sys.stdout), name, result)
         if error and name != "doctor":
             sys.stdout.flush()
-            err.line(("error: ", "red"), error["message"], (f" {error['hint']}".rstrip(), "dim"))
+            stop = "" if error["message"].endswith((".", "?")) else "."
+            err.line(
+                ("error: ", "red"), error["message"], stop, (f" {error['hint']}".rstrip(), "dim")
+            )
     return errors.from_json(error).exit_code if error else 0
 
 
@@ -91,6 +94,9 @@ def _answer(name: str | None, words: list[str], as_json: bool) -> Json | None:
     if name is not None and name not in commands:
         raise arguments.unknown_command(name, commands)
     if name is None or arguments.has_flag(words, "--help", "-h"):
+        if as_json:
+            print(quickjson.dumps(commands[name] if name else commands))
+            return None
         from irisd_client.cli import help
 
         out = Terminal(sys.stdout)
@@ -109,7 +115,7 @@ def send(name: str, command: Json, params: Json, env: Mapping[str, str], cwd: st
         if name == "stop":
             stopped = launcher.stop(folder, if_idle=params.get("ifIdle", False))
             return {"stopped": stopped, "running": discovery.live_state(folder) is not None}
-        if (state := discovery.live_state(folder)) is None:
+        if (state := launcher.running(folder)) is None:
             return _WITHOUT_DAEMON[name]
         return connection.call(
             state, command["method"], params | {"caller": connection.caller(params, env, cwd)}

@@ -35,17 +35,21 @@ function findText({ text, horizonMs }) {
   const fields = [...document.querySelectorAll("select, :placeholder-shown")].filter(isShown);
   const chosen = fields.map((field) => field.placeholder ?? valueOf(field));
   const wanted = fold(text);
-  const isThere = hasPhrase(fold([...lines, ...chosen].join(" ")), wanted);
+  // "Not saved" is no sign that "Saved" is on show, but a line may end in "not".
+  const says = (part) => hasPhrase(fold(part), wanted, { unlessNegated: true });
+  const line = [...lines, ...chosen].find(says);
+  const isThere = line !== undefined || says(lines.join(" "));
   const asked = phrase(text);
   const rated = isThere
     ? []
     : lines
         .slice(0, 2000)
-        .filter((line) => line.length < 200)
-        .map((line) => [likeness(asked, phrase(line)), line]);
+        .filter((each) => each.length < 200)
+        .map((each) => [likeness(asked, phrase(each)), each]);
   const [rating, nearest] = rated.reduce((a, b) => (b[0] > a[0] ? b : a), [0, ""]);
   return {
     isThere,
+    line: line && shorten(line, 100),
     nearest: rating > 0.4 ? shorten(nearest, 100) : null,
     expectsMore: expectsMore(horizonMs),
   };
@@ -56,7 +60,7 @@ function frameStates() {
   const dialogs = frameOwners.size
     ? allElements().filter((element) => isDialog(element) && isShown(element))
     : [];
-  const modal = modalAmong(dialogs);
+  const modal = frameOwners.size ? modalAmong(dialogs) : null;
   const states = {};
   for (const [number, owner] of frameOwners) {
     if (!owner.isConnected) frameOwners.delete(number);

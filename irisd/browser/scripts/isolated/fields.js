@@ -1,7 +1,15 @@
 // Reading and setting form fields.
 import { opensList } from "./kinds.js";
 import { describe, held, lastHeld, recall } from "./refs.js";
-import { checkedState, isDisabled, isPassword, isReadOnly, roleOf, valueOf } from "./roles.js";
+import {
+  actsOnClick,
+  checkedState,
+  isDisabled,
+  isPassword,
+  isReadOnly,
+  roleOf,
+  valueOf,
+} from "./roles.js";
 import { isShown } from "./sight.js";
 import { allElements, contains, focusedElement, shadowOf, shorten, squeeze } from "./tree.js";
 import { FIT, fit, phrase } from "./wording.js";
@@ -24,11 +32,23 @@ const WRAPPED = {
   upload: "input[type=file]",
 };
 
+const isPressable = (element) =>
+  [element, element.firstElementChild].some(
+    (at) =>
+      at &&
+      (at.matches("button, a, input[type=text], summary, [role=button], [tabindex]") ||
+        actsOnClick(at, getComputedStyle(at))),
+  );
+
 /** The field that a label or a wrapper stands for, else the element itself. */
 function fieldOf(element, purpose) {
   const selector = WRAPPED[purpose];
   if (!selector || element.matches(selector) || element.isContentEditable) return element;
   if (element.closest("label")?.control) return element.closest("label").control;
+  // The words beside a drop-down that is made of divs.
+  const next = element.nextElementSibling;
+  const isCaption = purpose === "choose" && !element.firstElementChild && !isPressable(element);
+  if (isCaption && next && roleOf(next) === "generic" && isPressable(next)) return next;
   const inside = allElements(shadowOf(element) ?? element).filter((at) => at.matches(selector));
   const usable = inside.length > 1 ? inside.filter(isShown) : inside;
   return usable.length === 1 && element !== document.body ? usable[0] : element;
@@ -53,6 +73,7 @@ export function readField({ number, purpose, heir }) {
     value: valueOf(element),
     text: squeeze(element.innerText ?? element.textContent).slice(0, 5000),
     checked: checkedState(element),
+    number: parseFloat(element.getAttribute("aria-valuenow")),
     isSelected: element.matches("option:checked, [aria-selected=true], [aria-checked=true]"),
     declaresSelection: element.matches("[aria-selected], [aria-checked]"),
     isExpanded: element.getAttribute("aria-expanded") === "true" || roleOf(element) === "listbox",
@@ -63,9 +84,8 @@ export function readField({ number, purpose, heir }) {
     isMultiple:
       element.multiple === true || element.closest("[aria-multiselectable=true]") !== null,
     opensList: opensList(element),
-    isPressable:
-      element.matches("button, a, input, summary, [role=button], [tabindex]") ||
-      getComputedStyle(element).cursor === "pointer",
+    isPressable: isPressable(element),
+    following: shorten(squeeze(element.nextElementSibling?.innerText ?? ""), 200),
     around: squeeze(element.parentElement?.innerText ?? "").slice(0, 5000),
     origin: location.protocol === "file:" ? location.href : origin,
     index: element.localName === "option" ? element.index : null,
@@ -126,7 +146,10 @@ export function matchOptions({ number, wanted, index }) {
   const indexes = index === null ? [] : [index];
   if (options[index]?.matches(":disabled"))
     return { kind: "not_actionable", problem: `has the option ${list([options[index]])} disabled` };
-  for (const words of wanted) {
+  const has = (words) => options.some((option) => fit(phrase(words), phrase(option.label)) > 0);
+  const listed = (words) =>
+    held(number).multiple && !has(words) ? words.split(/, (?:and )?| and /) : [words];
+  for (const words of wanted.flatMap(listed)) {
     const asked = phrase(words);
     const rate = (option) =>
       Math.max(

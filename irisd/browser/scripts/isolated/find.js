@@ -99,7 +99,9 @@ function byWords(page, { queries, purpose }, isAllowed) {
 }
 
 function nearestNames(page, { queries, purpose }) {
-  const wanted = queries.filter((query) => query.name).map((query) => phrase(query.name));
+  const wanted = queries
+    .filter((query) => query.name && query.relation !== "owned")
+    .map((query) => phrase(query.name));
   const usable = page.items.filter(
     (item) => (item.isControl || item.isClickable) && PURPOSES[purpose]?.(item.element) !== false,
   );

@@ -64,7 +64,7 @@ export const KINDS = {
   },
   option: {
     is: hasRole("option", "radio", "menuitem", "menuitemradio", "menuitemcheckbox"),
-    passes: hasRole("checkbox", "link", "button", "tab", "treeitem"),
+    passes: hasRole("checkbox", "switch", "link", "button", "tab", "treeitem"),
     orClickable: true,
   },
   slider: { is: hasRole("slider") },
@@ -109,6 +109,11 @@ export const CONTAINERS = {
     hasRole("alert", "status"),
     styledAs("toast|alert|snackbar|message|error|notification|banner"),
   ),
+  error: (element) =>
+    element.textContent.trim() !== "" &&
+    !styledAs("success|info")(element) &&
+    either(hasRole("alert"), styledAs("errors?|danger|error-message|invalid-feedback"))(element) &&
+    !element.matches("button, a"),
   spinner: either(
     hasRole("progressbar"),
     matches("[aria-busy=true]"),

@@ -121,7 +121,10 @@ export function nearbyLabel(field) {
     !/box$|switch|radio|slider/.test(role)
   )
     return "";
-  if (role === "button") return "";
+  if (role === "button" || (!field.checkVisibility() && role === "file")) return "";
+  const cell = field.closest("td");
+  const header = cell?.closest("table").rows[0].cells[cell.cellIndex];
+  if (header?.localName === "th" && !isToggleRole(role)) return contentText(header);
   const sides = isToggleRole(role) ? ["nextSibling", "previousSibling"] : ["previousSibling"];
   for (let at = field, level = 0; at && level < 3; at = parentOf(at), level++) {
     if (
@@ -150,7 +153,13 @@ function textBeside(node, side) {
   for (let at = node[side]; at; at = at[side]) {
     if (at.nodeType === Node.TEXT_NODE && squeeze(at.data)) return squeeze(at.data);
     if (at.nodeType !== Node.ELEMENT_NODE || !at.checkVisibility()) continue;
-    if (at.matches(CONTROLS) || at.querySelector(CONTROLS) || at.control) return "";
+    if (
+      at.matches(CONTROLS) ||
+      at.querySelector(CONTROLS) ||
+      at.control ||
+      at.matches("ul, ol, table")
+    )
+      return "";
     const text = contentText(at);
     if (/[\p{L}\p{N}]/u.test(text)) return text;
   }
@@ -166,7 +175,7 @@ export function hintsOf(element, hasName) {
     hints.push(element.getAttribute("type"));
   }
   if (/^\s*[×✕✖xX]\s*$/.test(element.textContent)) hints.push("close");
-  if (!hasName) hints.push(...iconWords(element), ...element.classList);
+  hints.push(...iconWords(element), ...(hasName ? [] : element.classList));
   return hints
     .filter(Boolean)
     .map((hint) => hint.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_]+/g, " "));

@@ -206,13 +206,11 @@ class Outline {
 
       this.#addControl(element, role, sight);
       if (role === "listbox" || role === "treeitem") this.#depth++;
-      // A long card's name is cut short, so its text is given as well.
-      if (
-        !isInProse &&
-        role !== "listbox" &&
-        (element.textContent.length < 300 || isFieldRole(role))
-      )
-        this.#muted++;
+      // A card's name may be cut short or leave its text out, and then the text is given as well.
+      const isTold = isControlRole(role)
+        ? element.textContent.length < 300
+        : nameOf(element, role).length > 0 && squeeze(element.textContent).length < 100;
+      if (!isInProse && role !== "listbox" && (isTold || isFieldRole(role))) this.#muted++;
     } else if (this.#muted) {
       return;
     } else if (element.localName === "label" && element.control && this.withControls) {
@@ -279,7 +277,10 @@ class Outline {
   text(node, sight) {
     if (this.#muted || sight.faded || (!this.#line && !node.data.trim())) return;
     const line = this.#startLine();
-    line.text += node.data;
+    line.text +=
+      sight.isInline && sight.style.textDecorationLine === "line-through"
+        ? `~~${node.data}~~`
+        : node.data;
     if (!this.#open.some((state) => state.isLink)) line.unlinked += node.data;
   }
 

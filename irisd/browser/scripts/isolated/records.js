@@ -25,6 +25,10 @@ export function wordsIn(element, except) {
       if (node.nodeType === Node.TEXT_NODE) {
         if (/[\p{L}\p{N}]/u.test(node.data)) words.push(shorten(squeeze(node.data), 200));
       } else if (node instanceof Element && node !== except && !node.matches(WORDLESS)) {
+        const label = node.matches("a[href]")
+          ? null
+          : (node.getAttribute("alt") ?? node.getAttribute("aria-label"));
+        if (label) words.push(shorten(label, 200));
         collect(node);
       }
     }
@@ -80,7 +84,10 @@ export function identityOf(element, wordCounts = new Map()) {
     words = own.length ? own : words;
   }
   const lettered = words.filter((word) => /\p{L}/u.test(word));
-  return { key: (lettered.length ? lettered : words).slice(0, 4), repeats };
+  const title = repeats
+    ? undefined
+    : record.querySelector("h1, h2, h3, h4")?.textContent.replace(/\d+/g, "");
+  return { key: (lettered.length ? lettered : words).slice(0, 4), repeats, title };
 }
 
 export function hasIdentity(element, { key }) {

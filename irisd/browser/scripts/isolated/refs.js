@@ -6,6 +6,7 @@ import { roleOf } from "./roles.js";
 import { isShown } from "./sight.js";
 import { allElements, shorten } from "./tree.js";
 
+const DESTRUCTIVE = /delete|remove|discard|archive|revoke|\bban\b|deactivate|erase/i;
 const MOST_REFS = 50000;
 const entries = new Map();
 const numbers = new WeakMap();
@@ -45,6 +46,9 @@ function isSame({ identity, name }, element, nameNow) {
       identity.href === element.getAttribute("href") &&
       (name === nameNow || !looksReassigned(name, nameNow))
     );
+  // A pane's Delete deletes whatever the pane shows now.
+  if (identity.title && DESTRUCTIVE.test(name) && identityOf(element).title !== identity.title)
+    return false;
   if (!identity.repeats) return name === nameNow || !looksReassigned(name, nameNow);
   return identity.key.length ? hasIdentity(element, identity) : name === nameNow;
 }
@@ -75,7 +79,11 @@ export function recall(number) {
     (at) => at.localName === entry.tag && roleOf(at) === entry.role && nameOf(at) === entry.name,
   );
   const keepsId = (at) =>
-    !entry.identity.repeats && entry.id && !/\d/.test(entry.id) && at.id === entry.id;
+    !entry.identity.repeats &&
+    !DESTRUCTIVE.test(entry.name) &&
+    entry.id &&
+    !/\d/.test(entry.id) &&
+    at.id === entry.id;
   const leadsThere = (at) =>
     !entry.identity.href || entry.identity.href === at.getAttribute("href");
   const heirs = alike

@@ -6,13 +6,16 @@ import { colourFit } from "./colours.js";
 import { CONTAINERS, KINDS, PURPOSES, RECORD_KINDS, looksLikeRecord, opensList } from "./kinds.js";
 import { contentText, labelOf } from "./names.js";
 import { isRow, shapeOf, wordsIn } from "./records.js";
-import { isFieldRole, isToggleRole } from "./roles.js";
+import { isFieldRole } from "./roles.js";
 import { closest, contains, focusedElement, parentOf } from "./tree.js";
 import { FIT, fit, phrase } from "./wording.js";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, dt, [role=heading]";
 const CONTROL_BONUS = 20;
+const QUALIFIED = 0.4; // such a reading yields to any name that fits as it stands
 const FARTHEST_NEIGHBOUR = 300;
+
+const rankOf = (heading) => Number(/^h(\d)$/.exec(heading.localName)?.[1] ?? 7);
 
 function best(matches) {
   const top = matches.reduce((high, match) => Math.max(high, match.score), 0);
@@ -34,12 +37,13 @@ function nameFit(item, wanted, purpose) {
     let score = wanted.verbatim
       ? (wanted.folded === name.folded && name.ceiling > FIT.scattered) * FIT.exact
       : fit(wanted, name);
-    if (name.ceiling <= FIT.scattered && score)
+    if (name.ceiling <= FIT.scattered && score && !(name.from === "value" && purpose === "anchor"))
       score = score >= FIT.respelt ? name.ceiling : name.ceiling - 5;
-    // "click Buy milk" means the words, not the unlabelled checkbox beside them.
-    const isBesideToggle =
-      name.from === "nearby" && isToggleRole(item.role) && /click|point|anchor/.test(purpose);
-    top = Math.max(top, Math.min(score, isBesideToggle ? FIT.partial + 10 : name.ceiling));
+    // "click Buy milk" means the words, not an unlabelled control beside them.
+    const isGuess = name.from === "nearby" && /click|point|anchor/.test(purpose);
+    const isValue = name.from === "value" && purpose === "anchor";
+    const ceiling = isGuess ? FIT.partial + 10 : isValue ? FIT.secondary : name.ceiling;
+    top = Math.max(top, Math.min(score, ceiling));
   }
   return top;
 }
@@ -81,7 +85,8 @@ function scoreItem(item, query, wanted, purpose) {
 }
 
 function containerMatches(page, query, wanted, isAllowed) {
-  const test = CONTAINERS[query.kind];
+  const test = (element) =>
+    CONTAINERS[query.kind](element) || (query.kind === "dialog" && element === page.modal);
   const mayImprovise = RECORD_KINDS.has(query.kind);
   let containers = page.shown.filter((element) => test(element) && isAllowed(element));
   if (!wanted) {
@@ -106,7 +111,7 @@ function containerMatches(page, query, wanted, isAllowed) {
     };
   });
   for (const item of page.items) {
-    const score = isAllowed(item.element) && nameFit(item, wanted, "any");
+    const score = isAllowed(item.element) && nameFit(item, wanted, "anchor");
     if (score <= FIT.hinted) continue;
     const container =
       closest(item.element, test) ?? (mayImprovise ? closest(item.element, looksLikeRecord) : null);
@@ -188,8 +193,7 @@ function belongingTo(anchor, matches) {
   const heading = closest(anchor, (at) => at.matches(HEADINGS));
   const inside = (parts) =>
     matches.filter((match) => parts.some((part) => contains(part, match.element)));
-  const outranks = (at) =>
-    at.matches(HEADINGS) && (!/^h\d$/.test(at.localName) || at.localName <= heading.localName);
+  const outranks = (at) => at.matches(HEADINGS) && rankOf(at) <= rankOf(heading);
   for (let part = anchor, whole = parentOf(part); ; part = whole, whole = parentOf(part)) {
     const found = inside([part]);
     if (found.length || isRow(part) || !whole) return found;
@@ -241,7 +245,7 @@ function nearest(anchor, matches, relation) {
     );
     const isOnSide =
       { near: true, after: follows, before: !follows }[relation] ??
-      (gaps[relation] > -4 && (isVertical || !down));
+      (gaps[relation] > -4 && !(isVertical ? across : down));
     const isLevel = !down || (row && contains(row, match.element));
     const distance = isVertical ? down + across * 3 : across + down * 4 + (down ? 200 : 0);
     return isOnSide && (isLevel || Math.hypot(across, down) < FARTHEST_NEIGHBOUR)
@@ -253,33 +257,62 @@ function nearest(anchor, matches, relation) {
   return top.filter((match) => match.distance <= top[0].distance * 1.3 + 4);
 }
 
-function inScope(page, query, matches, isAllowed) {
-  // "the second item" counts within the lists that hold a match, not the page's menus.
-  const isInRightList = (element) =>
-    isAllowed(element) && matches.some((match) => contains(parentOf(element), match.element));
-  const isCounted = query.scope.some((scope) => scope.ordinal && RECORD_KINDS.has(scope.kind));
-  const places = resolveAny(page, query.scope, "anchor", isCounted ? isInRightList : isAllowed);
+/** "The second card" counts the cards that are like one with a match, and not the page's menus. */
+function likeTheHolders(matches, isAllowed) {
+  const lineage = (at) =>
+    [at, parentOf(at)].map((each) => each && shapeOf(each)).join("<") +
+    (parentOf(at)?.getAttribute("id") ?? "");
+  const lineages = new Set();
+  for (const match of matches)
+    for (let at = match.element; at; at = parentOf(at)) lineages.add(lineage(at));
+  return (element) => isAllowed(element) && lineages.has(lineage(element));
+}
+
+// With no preposition, the other words must be the row's or the section's own.
+function ownedBy(place, matches, purpose) {
+  const row = closest(place, isRow);
+  const isSection =
+    purpose !== "click" &&
+    (place.matches("fieldset") || place.closest(HEADINGS)) &&
+    !place.closest("h1");
+  const owned = isSection
+    ? belongingTo(place, matches)
+    : matches.filter((match) => row && contains(row, match.element));
+  return purpose === "assert"
+    ? []
+    : owned.map((match) => ({ ...match, score: match.score * QUALIFIED }));
+}
+
+function inScope(page, query, matches, purpose, isAllowed) {
+  const { relation, scope } = query;
+  const isCounted = scope.some((each) => each.ordinal && RECORD_KINDS.has(each.kind));
+  const places = resolveAny(
+    page,
+    scope,
+    "anchor",
+    isCounted ? likeTheHolders(matches, isAllowed) : isAllowed,
+  );
   return places.flatMap(({ element: place, isAnchor }) => {
     const others = matches.filter((match) => match.element !== place);
+    if (relation === "owned") return ownedBy(place, others, purpose);
     // "the checkbox next to Remember me": the words are that very checkbox's label.
     if (place.labels?.length && others.length < matches.length)
       return matches.filter((match) => match.element === place);
-    if (query.relation === "in") {
-      return isAnchor
-        ? belongingTo(place, others)
-        : others.filter((match) => contains(place, match.element));
-    }
-    if (query.relation === "near") return nearest(place, belongingTo(place, others), "near");
+    if (relation === "in" && !isAnchor)
+      return others.filter((match) => contains(place, match.element));
     // "under Billing" is a section when Billing is a heading, and a direction otherwise.
-    const section =
-      query.relation === "below" && place.closest(HEADINGS) ? belongingTo(place, others) : [];
-    return section.length ? section : nearest(place, others, query.relation);
+    if (relation === "in" || (relation === "below" && place.closest(HEADINGS)))
+      return belongingTo(place, others);
+    if (relation === "below" && !isAnchor && others.some((match) => contains(place, match.element)))
+      return belongingTo(place, others);
+    const staysInRecord = relation === "near" || (relation === "below" && !closest(place, isRow));
+    return nearest(place, staysInRecord ? belongingTo(place, others) : others, relation);
   });
 }
 
 function resolveOne(page, query, purpose, isAllowed) {
   let matches = candidates(page, query, purpose, isAllowed);
-  if (query.scope && matches.length) matches = inScope(page, query, matches, isAllowed);
+  if (query.scope && matches.length) matches = inScope(page, query, matches, purpose, isAllowed);
   matches = best(matches);
   if (!query.ordinal) return matches;
   const chosen = matches.at(query.ordinal > 0 ? query.ordinal - 1 : query.ordinal);
@@ -290,6 +323,7 @@ function resolveOne(page, query, purpose, isAllowed) {
 export function resolveAny(page, queries, purpose, isAllowed) {
   let found = [];
   for (const query of queries) {
+    if (query.relation === "owned" && found[0]?.score >= FIT.partial) break;
     const matches = resolveOne(page, query, purpose, isAllowed);
     if (matches.length && matches[0].score > (found[0]?.score ?? 0)) found = matches;
     if (found[0]?.score >= FIT.exact + CONTROL_BONUS && purpose !== "choose") break;

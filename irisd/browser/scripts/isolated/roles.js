@@ -87,10 +87,34 @@ export function roleOf(element) {
   return TAG_ROLES[tag] ?? "generic";
 }
 
+const listens = (element) => clickListeners.has(element) || element.hasAttribute("onclick");
+
+// A listener on a list is there for its items.
+function holdsItems(element) {
+  const [first, second] = element.children;
+  const isRun =
+    second &&
+    element.children.length > 2 &&
+    [...element.children].every(
+      (at) => at.localName === first.localName && at.className === first.className,
+    );
+  return Boolean(isRun) || element.matches("ul, ol, table, tbody");
+}
+
 /** Whether an element with no control's role is made to be clicked all the same. */
 export function actsOnClick(element, style) {
   if (element === document.body || element === document.documentElement) return false;
-  if (clickListeners.has(element) || element.hasAttribute("onclick")) return true;
+  if (listens(element)) return !holdsItems(element);
+  const parent = parentOf(element);
+  const list = parent?.localName === "tbody" && !listens(parent) ? parentOf(parent) : parent;
+  if (
+    list &&
+    list !== document.body &&
+    listens(list) &&
+    holdsItems(list) &&
+    element.localName !== "tbody"
+  )
+    return true;
   if (element.getAttribute("draggable") === "true") return true;
   if (style.cursor !== "pointer") return false;
   return getComputedStyle(parentOf(element)).cursor !== "pointer";

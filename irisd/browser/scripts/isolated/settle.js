@@ -121,7 +121,7 @@ const isParsing = () =>
   document.readyState !== "complete" &&
   !performance.getEntriesByType("navigation")[0]?.domContentLoadedEventStart;
 
-function noteFocusAndScroll() {
+function noteUnwrittenChanges() {
   const focused = focusedElement();
   const isOwn =
     started.target &&
@@ -131,6 +131,16 @@ function noteFocusAndScroll() {
     noteFact("focus", `the focus is on ${mention(focused)}`, { isMinor: Boolean(started.target) });
   }
   started.focused = focused;
+  const lasting = document
+    .getAnimations()
+    .find(
+      (each) =>
+        !started.animations.has(each) &&
+        each.constructor === Animation &&
+        each.effect.getTiming().fill === "forwards",
+    );
+  if (lasting)
+    noteFact("animation", `${tagLabel(lasting.effect.target)} was animated`, { isMinor: true });
   const scroller = started.scrolled?.target;
   if (scroller instanceof Element) {
     const isTyping = scroller === focused;
@@ -189,7 +199,7 @@ export async function settle(options) {
   };
   if (!force && (isBusy || waiting.length)) return state;
   if (isFresh) return { ...state, isRead: true, lines: firstLines({ fresh: true }) };
-  noteFocusAndScroll();
+  noteUnwrittenChanges();
   return { ...state, isRead: true, changes: drain(), hasCanvas: hasCanvas() };
 }
 

@@ -1,5 +1,5 @@
 // What a person can see. A "sight" is an element's visibility, worked out from its parent's.
-import { childrenOf, parentOf } from "./tree.js";
+import { childrenOf, closest, parentOf } from "./tree.js";
 
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
@@ -182,5 +182,21 @@ export function modalAmong(dialogs) {
   };
   const modals = dialogs.filter((dialog) => takesRoom(dialog) && blocksPage(dialog));
   const centre = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
-  return modals.findLast((dialog) => dialog.contains(centre)) ?? modals.at(-1) ?? null;
+  return (
+    modals.findLast((dialog) => dialog.contains(centre)) ?? modals.at(-1) ?? unmarkedModal(centre)
+  );
+}
+
+// A box on a see-through veil over the whole viewport is a modal, whatever its markup says.
+function unmarkedModal(centre) {
+  const layerOf = (hit) => closest(hit, (at) => getComputedStyle(at).position === "fixed");
+  const corners = [
+    [2, 2],
+    [innerWidth - 20, innerHeight - 20],
+  ];
+  const [veil, sameVeil] = corners.map(([x, y]) => layerOf(document.elementFromPoint(x, y)));
+  const isVeil =
+    veil && veil === sameVeil && /[,/] 0\.\d+\)$/.test(getComputedStyle(veil).backgroundColor);
+  const box = isVeil ? layerOf(centre) : null;
+  return box?.querySelector("button, a, input") ? box : null;
 }

@@ -65,10 +65,8 @@ class Item {
       : isEditable
         ? ""
         : contentText(element, { withAriaHidden: true });
-    const chosen =
-      element.localName === "select"
-        ? [element.options[0]?.label, element.selectedOptions[0]?.label]
-        : [];
+    const isSelect = element.localName === "select";
+    const prompt = isSelect && element.options[0]?.value === "" ? element.options[0].label : "";
     return [
       [name === nearby ? "" : name, FIT.exact],
       [nearby, FIT.exact, "nearby"],
@@ -77,7 +75,8 @@ class Item {
       [caption === name ? "" : caption, FIT.exact],
       [title, FIT.secondary],
       ...(isEditable ? [] : texts.map((text) => [text, FIT.secondary])),
-      ...chosen.map((text) => [text, FIT.scattered]),
+      [prompt, FIT.scattered],
+      [isSelect && element.selectedOptions[0]?.label, FIT.scattered, "value"],
       ...hintsOf(element, /\p{L}{2}/u.test(name)).map((hint) => [hint, FIT.hinted]),
     ];
   }

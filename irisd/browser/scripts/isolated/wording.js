@@ -24,6 +24,7 @@ const LETTERS = {
   "✖": "x",
 };
 const NEGATIONS = new Set(["don't", "dont", "not", "no", "never", "cancel", "without", "undo"]);
+const ARTICLES = new Set(["the", "a", "an"]);
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
 /** Lower case, without accents, curly quotes or typographic dashes. */
@@ -46,7 +47,9 @@ const wordsOf = (folded) =>
 
 export function phrase(text) {
   const folded = fold(text);
-  const words = wordsOf(folded);
+  const words = wordsOf(folded).filter(
+    (word, at, all) => !ARTICLES.has(word) || at === all.length - 1 || (at === 0 && word === "a"),
+  );
   return {
     folded,
     words,
@@ -56,7 +59,7 @@ export function phrase(text) {
 }
 
 /** Whether text holds a phrase as whole words: "Saved" is not in "Unsaved", nor "1" in "1.5". */
-export function hasPhrase(text, wanted) {
+export function hasPhrase(text, wanted, { unlessNegated = false } = {}) {
   const isWordy = (character) => /[\p{L}\p{N}]/u.test(character ?? "") && !UNSPACED.test(character);
   for (let at = text.indexOf(wanted); at >= 0 && wanted; at = text.indexOf(wanted, at + 1)) {
     const [before, after] = [
@@ -69,7 +72,8 @@ export function hasPhrase(text, wanted) {
     const runsOnRight =
       (isWordy(wanted.at(-1)) && isWordy(after[0])) ||
       (/\d$/.test(wanted) && /^[.,]\d/.test(after));
-    if (!runsOnLeft && !runsOnRight) return true;
+    const isNegated = unlessNegated && /(\bnot|n't) $/.test(text.slice(Math.max(0, at - 5), at));
+    if (!runsOnLeft && !runsOnRight && !isNegated) return true;
   }
   return false;
 }
