@@ -107,7 +107,6 @@ class Runner:
         # What was not understood may hold a password that we cannot pick out, so it is not kept.
         if dry_run or result.error:
             return result
-        self._history.prepare()
         record, status = Record(call, job.params.session), "cancelled"
         record.note_passwords(result.translation.actions)
         try:

@@ -26,7 +26,7 @@ class Database:
         self._path = path
         self._runs_kept = runs_kept
         with self._explained():
-            self.is_new = _prepare(path)
+            _prepare(path)
         self._engine = create_async_engine(
             URL.create("sqlite+aiosqlite", database=str(path)),
             connect_args={"timeout": _LOCK_WAIT_SECONDS},
@@ -76,8 +76,8 @@ class Database:
             ) from None
 
 
-def _prepare(path: Path) -> bool:
-    """Bring the file to the current schema, and say whether it was new."""
+def _prepare(path: Path) -> None:
+    """Bring the file to the current schema, ."""
     if is_foreign(path):
         raise sqlite3.DatabaseError("it is damaged, or is not IRIS's")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +102,6 @@ def _prepare(path: Path) -> bool:
             connection.exec_driver_sql(f"PRAGMA application_id={APPLICATION_ID}")
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             _migrate(connection)
-    return revision is None
 
 
 def _migrate(connection: Connection) -> None:

@@ -1,41 +1,40 @@
 """The history of runs. A failure to record one warns, and never fails the run."""
 
 import asyncio
+import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from irisd import log
 from irisd.call import Call
-from irisd.store.location import choose_database
+from irisd.store import spool
+from irisd.store.location import choose_database, is_foreign
 from irisd_protocol.errors import NotFound, StorageError
 from irisd_protocol.operations.history import History, HistoryParams, PastRun
 
 if TYPE_CHECKING:
     from irisd.store.database import Database
 
+# The reply that is on its way goes out before the slow imports begin.
+_HEAD_START_SECONDS = 0.05
+
 
 class RunHistory:
     def __init__(self, data_dir: Path, configured_path: str, runs_kept: int) -> None:
-        self._path, self._passed_over = choose_database(data_dir, configured_path)
+        self._path, passed_over = choose_database(data_dir, configured_path)
+        self._unreported = None if self._path.exists() else passed_over
+        self._spool = self._path.with_name(f"{self._path.name}.spool")
         self._runs_kept = runs_kept
         self._opening: asyncio.Task[Database] | None = None
 
-    def prepare(self) -> "asyncio.Task[Database]":
-        """Start opening the database, so that it is ready by the time a run ends."""
-        if self._opening is None:
-            self._opening = asyncio.create_task(asyncio.to_thread(self._open))
-        return self._opening
-
     async def record(self, call: Call, run: PastRun) -> None:
         """The run's text must be masked already."""
-        row = {
-            "results": [],
-            **run.model_dump(by_alias=False, exclude={"project"}),
-            "owner": call.owner,
-        }
+        fields = run.model_dump(by_alias=False, exclude={"project"})
+        row = {"results": [], **fields, "owner": call.owner}
+        self._report_other_database(call)
         try:
-            database = await self._database(call)
-            await asyncio.shield(database.add_run(row))
+            if not self._spooled(row):
+                await asyncio.shield((await self._database()).add_run(row))
         except StorageError as error:
             log.write("warning", "history not saved", reason=error.message)
             call.warnings.append(f"This run was not saved to history. {error.message} {error.hint}")
@@ -46,8 +45,8 @@ class RunHistory:
             "status": params.status,
             "session": params.session,
         }
-        database = await self._database(call)
-        rows = await database.list_runs(equal, params.id, params.limit + 1)
+        self._report_other_database(call)
+        rows = await (await self._database()).list_runs(equal, params.id, params.limit + 1)
         if params.id and not rows:
             raise NotFound(f"No run's id starts with {params.id}.", hint="See: iris history")
         runs = [PastRun(project=row["owner"], **row) for row in rows[: params.limit]]
@@ -55,25 +54,54 @@ class RunHistory:
 
     async def close(self) -> None:
         if self._opening:
-            (database,) = await asyncio.gather(self._opening, return_exceptions=True)
-            if not isinstance(database, BaseException):
-                await database.close()
+            with contextlib.suppress(StorageError):
+                await (await self._opening).close()
 
-    def _open(self) -> "Database":
-        from irisd.store.database import Database
-
-        return Database(self._path, self._runs_kept)
-
-    async def _database(self, call: Call) -> "Database":
+    def _spooled(self, row: dict[str, Any]) -> bool:
+        if (self._opening and self._opening.done()) or is_foreign(self._path):
+            return False
         try:
-            database = await asyncio.shield(self.prepare())
+            spool.append(self._spool, row)
+        except OSError:
+            return False
+        self._start_opening(_HEAD_START_SECONDS)
+        return True
+
+    def _start_opening(self, delay: float = 0) -> "asyncio.Task[Database]":
+        if self._opening is None:
+            self._opening = asyncio.create_task(self._open(delay))
+        return self._opening
+
+    async def _open(self, delay: float) -> "Database":
+        def connect() -> "Database":
+            from irisd.store.database import Database
+
+            return Database(self._path, self._runs_kept)
+
+        await asyncio.sleep(delay)
+        database = await asyncio.to_thread(connect)
+        # More runs may be spooled while these are written.
+        done = 0
+        while waiting := spool.read(self._spool)[done:]:
+            for row in waiting:
+                if not await database.list_runs({"id": row["id"]}, None, 1):
+                    await database.add_run(row)
+            done += len(waiting)
+        with contextlib.suppress(OSError):
+            self._spool.unlink()
+        return database
+
+    async def _database(self) -> "Database":
+        try:
+            return await asyncio.shield(self._start_opening())
         except StorageError:
             self._opening = None  # the next call tries again, as the user may have mended it
             raise
-        if database.is_new and self._passed_over:
+
+    def _report_other_database(self, call: Call) -> None:
+        if self._unreported:
             call.warnings.append(
-                f"{self._passed_over} is not this IRIS's database (the TypeScript tool's, most "
+                f"{self._unreported} is not this IRIS's database (the TypeScript tool's, most "
                 f"likely). It is left untouched; history is kept in {self._path}."
             )
-            self._passed_over = None
-        return database
+            self._unreported = None

@@ -119,6 +119,10 @@ class DevtoolsCli(Tool):
     def snapshot(self):
         return self.run("take_snapshot", "1")
 
+    def ref(self, name):
+        self.run("resize_page", "1", "1280", "720")  # the others' size
+        return super().ref(name)
+
     def click(self, ref):
         return self.run("click", "1", ref)
 

@@ -6,13 +6,18 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
+from irisd.call import Call, Connection
+from irisd.store import spool
 from irisd.store.database import Database
+from irisd.store.history import RunHistory
 from irisd.store.schema import REVISION, metadata
 from irisd_protocol.errors import StorageError
+from irisd_protocol.operations.history import HistoryParams
 
 
 def test_the_migrations_lead_to_the_schema(tmp_path):
-    assert [Database(tmp_path / "a.db", 9).is_new for _ in range(2)] == [True, False]
+    for _ in range(2):
+        Database(tmp_path / "a.db", 9)
     with create_engine(f"sqlite:///{tmp_path}/a.db").connect() as connection:
         context = MigrationContext.configure(connection)
         assert (context.get_current_revision(), compare_metadata(context, metadata)) == (
@@ -39,3 +44,15 @@ async def test_only_the_latest_runs_are_kept(tmp_path):
     kept = await database.list_runs({"owner": "x'; --"}, None, 9)
     await database.close()
     assert [run["id"] for run in kept] == ["c", "b"]
+
+
+async def test_what_a_killed_daemon_had_spooled_is_taken_in_once(tmp_path):
+    row = dict.fromkeys(("owner", "kind", "instruction", "status", "summary", "started_at"), "x")
+    waiting = tmp_path / "irisd.db.spool"
+    for id in "aab":
+        spool.append(waiting, row | {"id": id, "duration": 1, "results": []})
+        waiting.write_text(waiting.read_text() + '\n{"format": 1, "ru')
+    history = RunHistory(tmp_path, "", 9)
+    listed = await history.list(Call(Connection(), {}, None), HistoryParams(all=True))
+    await history.close()
+    assert ([run.id for run in listed.runs], waiting.exists()) == (["b", "a"], False)
