@@ -119,7 +119,7 @@ class Runner:
             past = record.as_past_run(result, status)
             told = past.model_dump(exclude={"results", "project", "session"})
             self._events.publish("run", call.owner, job.params.session, told)
-            await self._history.record(call, past)
+            self._history.record(call, past)
         return result
 
     async def _run_in_session(

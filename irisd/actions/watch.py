@@ -24,6 +24,7 @@ _STRICT_FACTOR = 3
 _GRACE_SECONDS = 0.12
 _PARSING_SECONDS = 15
 _FIRST_LINES = 4
+
 _closing: set[asyncio.Task[None]] = set()
 
 
@@ -180,7 +181,7 @@ class Watch:
                 async with asyncio.timeout(10):
                     await self.tab.frames.each(lambda world: world.call("end", self.action))
 
-        # The reply need not wait for this, and the next command's messages queue behind it.
+        # The reply need not wait for this. The next step's messages queue behind it.
         if not self.tab.loss:
             task = asyncio.create_task(end_in_page())
             _closing.add(task)

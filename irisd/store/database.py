@@ -12,7 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.pool import NullPool
 
-from irisd.store.location import APPLICATION_ID, is_foreign
+from irisd.store.location import APPLICATION_ID, damaged, is_foreign
 from irisd.store.schema import REVISION, runs
 from irisd_protocol.errors import StorageError
 
@@ -42,13 +42,15 @@ class Database:
             lambda connection, _: connection.cursor().execute("PRAGMA synchronous=NORMAL"),
         )
 
-    async def add_run(self, row: Mapping[str, Any]) -> None:
+    async def add_runs(self, rows: list[dict[str, Any]]) -> None:
+        """A run that is there already is skipped, so a spool can be taken in twice."""
+        newest = select(func.max(runs.c.seq)).scalar_subquery()
         with self._explained():
             async with self._engine.connect() as connection:
-                added = await connection.execute(runs.insert(), row)
-                if added.lastrowid > self._runs_kept:
-                    oldest_kept = added.lastrowid - self._runs_kept
-                    await connection.execute(runs.delete().where(runs.c.seq <= oldest_kept))
+                await connection.execute(runs.insert().prefix_with("OR IGNORE"), rows)
+                await connection.execute(
+                    runs.delete().where(runs.c.seq <= newest - self._runs_kept)
+                )
 
     async def list_runs(
         self, equal: Mapping[str, str | None], id_prefix: str | None, limit: int
@@ -70,10 +72,7 @@ class Database:
         try:
             yield
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
-            raise StorageError(
-                f"The database {self._path} cannot be used: {getattr(error, 'orig', error)}.",
-                hint="Check its permissions and free space. If it is damaged, move it aside.",
-            ) from None
+            raise damaged(self._path, getattr(error, "orig", error)) from None
 
 
 def _prepare(path: Path) -> None:

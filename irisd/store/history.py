@@ -3,20 +3,19 @@
 import asyncio
 import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from irisd import log
 from irisd.call import Call
 from irisd.store import spool
-from irisd.store.location import choose_database, is_foreign
+from irisd.store.location import choose_database, damaged, is_foreign
 from irisd_protocol.errors import NotFound, StorageError
 from irisd_protocol.operations.history import History, HistoryParams, PastRun
 
 if TYPE_CHECKING:
     from irisd.store.database import Database
 
-# The reply that is on its way goes out before the slow imports begin.
-_HEAD_START_SECONDS = 0.05
+_DRAIN_SECONDS = 1
 
 
 class RunHistory:
@@ -25,19 +24,28 @@ class RunHistory:
         self._unreported = None if self._path.exists() else passed_over
         self._spool = self._path.with_name(f"{self._path.name}.spool")
         self._runs_kept = runs_kept
-        self._opening: asyncio.Task[Database] | None = None
+        self._database: Database | None = None
+        self._draining = asyncio.Lock()
+        self._drain_later: asyncio.Task[None] | None = None
+        self._trouble: StorageError | None = None
 
-    async def record(self, call: Call, run: PastRun) -> None:
+    def record(self, call: Call, run: PastRun) -> None:
         """The run's text must be masked already."""
         fields = run.model_dump(by_alias=False, exclude={"project"})
-        row = {"results": [], **fields, "owner": call.owner}
         self._report_other_database(call)
+        trouble = self._trouble
         try:
-            if not self._spooled(row):
-                await asyncio.shield((await self._database()).add_run(row))
+            spool.append(self._spool, {"results": [], **fields, "owner": call.owner})
         except StorageError as error:
-            log.write("warning", "history not saved", reason=error.message)
-            call.warnings.append(f"This run was not saved to history. {error.message} {error.hint}")
+            trouble = error
+        if trouble is None and self._database is None and is_foreign(self._path):
+            trouble = damaged(self._path, "it is damaged, or is not IRIS's")
+        if trouble:
+            call.warnings.append(
+                f"This run is not saved to history yet. {trouble.message} {trouble.hint}"
+            )
+        if self._drain_later is None:
+            self._drain_later = asyncio.create_task(self._drain_soon())
 
     async def list(self, call: Call, params: HistoryParams) -> History:
         equal = {
@@ -46,57 +54,51 @@ class RunHistory:
             "session": params.session,
         }
         self._report_other_database(call)
-        rows = await (await self._database()).list_runs(equal, params.id, params.limit + 1)
+        rows = await (await self._drain()).list_runs(equal, params.id, params.limit + 1)
         if params.id and not rows:
             raise NotFound(f"No run's id starts with {params.id}.", hint="See: iris history")
         runs = [PastRun(project=row["owner"], **row) for row in rows[: params.limit]]
         return History(runs=runs, more=len(rows) > params.limit)
 
     async def close(self) -> None:
-        if self._opening:
+        if self._drain_later:
+            self._drain_later.cancel()
             with contextlib.suppress(StorageError):
-                await (await self._opening).close()
+                await self._drain()
+        async with self._draining:
+            if self._database:
+                await self._database.close()
 
-    def _spooled(self, row: dict[str, Any]) -> bool:
-        if (self._opening and self._opening.done()) or is_foreign(self._path):
-            return False
+    async def _drain_soon(self) -> None:
+        await asyncio.sleep(_DRAIN_SECONDS)
+        self._drain_later = None
         try:
-            spool.append(self._spool, row)
-        except OSError:
-            return False
-        self._start_opening(_HEAD_START_SECONDS)
-        return True
+            await self._drain()
+        except StorageError as error:
+            log.write("warning", "history not saved", reason=error.message)
 
-    def _start_opening(self, delay: float = 0) -> "asyncio.Task[Database]":
-        if self._opening is None:
-            self._opening = asyncio.create_task(self._open(delay))
-        return self._opening
+    async def _drain(self) -> "Database":
+        """Move the spooled runs into the database. After a failure, the next drain tries again."""
+        async with self._draining:
+            try:
+                self._database = self._database or await asyncio.to_thread(self._open)
+                done = 0
+                # More runs may be spooled while these are written.
+                while waiting := spool.read(self._spool)[done:]:
+                    await self._database.add_runs(waiting)
+                    done += len(waiting)
+            except StorageError as error:
+                self._trouble = error
+                raise
+            with contextlib.suppress(OSError):
+                self._spool.unlink()
+            self._trouble = None
+            return self._database
 
-    async def _open(self, delay: float) -> "Database":
-        def connect() -> "Database":
-            from irisd.store.database import Database
+    def _open(self) -> "Database":
+        from irisd.store.database import Database
 
-            return Database(self._path, self._runs_kept)
-
-        await asyncio.sleep(delay)
-        database = await asyncio.to_thread(connect)
-        # More runs may be spooled while these are written.
-        done = 0
-        while waiting := spool.read(self._spool)[done:]:
-            for row in waiting:
-                if not await database.list_runs({"id": row["id"]}, None, 1):
-                    await database.add_run(row)
-            done += len(waiting)
-        with contextlib.suppress(OSError):
-            self._spool.unlink()
-        return database
-
-    async def _database(self) -> "Database":
-        try:
-            return await asyncio.shield(self._start_opening())
-        except StorageError:
-            self._opening = None  # the next call tries again, as the user may have mended it
-            raise
+        return Database(self._path, self._runs_kept)
 
     def _report_other_database(self, call: Call) -> None:
         if self._unreported:

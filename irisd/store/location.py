@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from irisd_protocol.errors import StorageError
+
 # SQLite's application_id, "IRIS" in ASCII. It sits at a fixed place in the file's header.
 APPLICATION_ID = 0x49524953
 _ID_OFFSET = 68
@@ -25,3 +27,10 @@ def is_foreign(path: Path) -> bool:
     except OSError:
         return False
     return bool(header) and header[_ID_OFFSET:] != APPLICATION_ID.to_bytes(4, "big")
+
+
+def damaged(path: Path, reason: object) -> StorageError:
+    return StorageError(
+        f"The database {path} cannot be used: {reason}.",
+        hint="Check its permissions and free space. If it is damaged, move it aside.",
+    )

@@ -39,8 +39,7 @@ async def test_only_the_latest_runs_are_kept(tmp_path):
     row = dict.fromkeys(
         ("owner", "kind", "instruction", "status", "summary", "started_at"), "x'; --"
     )
-    for id in "abc":
-        await database.add_run(row | {"id": id, "duration": 1, "results": []})
+    await database.add_runs([row | {"id": id, "duration": 1, "results": []} for id in "abc"])
     kept = await database.list_runs({"owner": "x'; --"}, None, 9)
     await database.close()
     assert [run["id"] for run in kept] == ["c", "b"]

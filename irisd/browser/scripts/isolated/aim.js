@@ -5,7 +5,7 @@ import { held } from "./refs.js";
 import { checkedState, isControlRole, isDisabled, roleOf } from "./roles.js";
 import { nextFrame } from "./settle.js";
 import { hasArea, intersect, isDialog, isShown, sightOf, takesRoom, viewportBox } from "./sight.js";
-import { closest, contains, elementAt, parentOf } from "./tree.js";
+import { closest, contains, elementAt, labelsOf, parentOf } from "./tree.js";
 
 const SPOTS = [
   [0.5, 0.5],
@@ -129,7 +129,7 @@ function surfacesOf(element) {
   if (!element.matches("input:is([type=checkbox], [type=radio], [type=file])")) return [element];
   const sight = sightOf(element);
   const isTransparent = sight && !sight.hidden && !sight.clipped && isShown(parentOf(element));
-  const labels = [...element.labels].filter((label) => !whyHidden(label));
+  const labels = labelsOf(element).filter((label) => !whyHidden(label));
   const surfaces = [...(isTransparent && takesRoom(element) ? [element] : []), ...labels];
   return surfaces.length ? surfaces : [element];
 }

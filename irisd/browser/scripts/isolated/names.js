@@ -1,6 +1,6 @@
 // What an element is called: its accessible name, and the other words that people use for it.
 import { isNativeField, isToggleRole, roleOf } from "./roles.js";
-import { childrenOf, parentOf, shorten, squeeze } from "./tree.js";
+import { childrenOf, labelsOf, parentOf, shorten, squeeze } from "./tree.js";
 
 const NAMED_BY_CONTENT = new Set([
   "button",
@@ -77,7 +77,11 @@ export function labelOf(element) {
 }
 
 export const labelsText = (element) =>
-  squeeze([...(element.labels ?? [])].map((label) => contentText(label)).join(" "));
+  squeeze(
+    labelsOf(element)
+      .map((label) => contentText(label))
+      .join(" "),
+  );
 
 export const placeholderOf = (element) =>
   squeeze(

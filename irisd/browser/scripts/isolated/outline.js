@@ -23,7 +23,15 @@ import {
   walk,
 } from "./sight.js";
 import { isStyledInput } from "./survey.js";
-import { allElements, contains, focusedElement, parentOf, shorten, squeeze } from "./tree.js";
+import {
+  allElements,
+  contains,
+  focusedElement,
+  labelsOf,
+  parentOf,
+  shorten,
+  squeeze,
+} from "./tree.js";
 
 const GROUPS = new Set([
   "banner",
@@ -149,17 +157,15 @@ class Outline {
 
   #placeInList(element) {
     const parent = element.parentElement;
-    if (
-      !parent ||
-      parent.childElementCount < SHORTEST_LIST ||
-      element.matches("td, th, p, br, h1, h2, h3, h4")
-    )
+    // Not childElementCount, which walks all the children each time.
+    if (!parent?.children[SHORTEST_LIST - 1] || element.matches("td, th, p, br, h1, h2, h3, h4"))
       return;
-    if (!this.#lists.has(parent))
+    if (!this.#lists.has(parent)) {
       this.#lists.set(parent, {
         id: this.#lists.size + 1,
         shapes: Object.groupBy(parent.children, shapeOf),
       });
+    }
     const { id, shapes } = this.#lists.get(parent);
     const isRepeated = isRow(element) || shapes[shapeOf(element)].length >= SHORTEST_LIST;
     if (isRepeated && element.textContent.length < 1000) this.#item = [id, ++this.#items];
@@ -183,7 +189,7 @@ class Outline {
     }
     if (sight.shown) this.#describe(element, role, sight, state);
     else if (isControlRole(role) && isStyledInput(element))
-      this.#addControl(element, role, sight, element.labels[0] ?? parentOf(element));
+      this.#addControl(element, role, sight, labelsOf(element)[0] ?? parentOf(element));
     return true;
   }
 

@@ -7,7 +7,7 @@ import { isShown } from "./sight.js";
 import { allElements, shorten } from "./tree.js";
 
 const DESTRUCTIVE = /delete|remove|discard|archive|revoke|\bban\b|deactivate|erase/i;
-const MOST_REFS = 50000;
+const MOST_REFS = 200000;
 const entries = new Map();
 const numbers = new WeakMap();
 let lastNumber = 0;

@@ -7,7 +7,7 @@ import { CONTAINERS, KINDS, PURPOSES, RECORD_KINDS, looksLikeRecord, opensList }
 import { contentText, labelOf } from "./names.js";
 import { isRow, shapeOf, wordsIn } from "./records.js";
 import { isFieldRole } from "./roles.js";
-import { closest, contains, focusedElement, parentOf } from "./tree.js";
+import { closest, contains, focusedElement, labelsOf, parentOf } from "./tree.js";
 import { FIT, fit, phrase } from "./wording.js";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, dt, [role=heading]";
@@ -296,7 +296,7 @@ function inScope(page, query, matches, purpose, isAllowed) {
     const others = matches.filter((match) => match.element !== place);
     if (relation === "owned") return ownedBy(place, others, purpose);
     // "the checkbox next to Remember me": the words are that very checkbox's label.
-    if (place.labels?.length && others.length < matches.length)
+    if (labelsOf(place).length && others.length < matches.length)
       return matches.filter((match) => match.element === place);
     if (relation === "in" && !isAnchor)
       return others.filter((match) => contains(place, match.element));

@@ -91,14 +91,11 @@ const listens = (element) => clickListeners.has(element) || element.hasAttribute
 
 // A listener on a list is there for its items.
 function holdsItems(element) {
-  const [first, second] = element.children;
-  const isRun =
-    second &&
-    element.children.length > 2 &&
-    [...element.children].every(
-      (at) => at.localName === first.localName && at.className === first.className,
-    );
-  return Boolean(isRun) || element.matches("ul, ol, table, tbody");
+  const first = [0, 1, 2].map((index) => element.children[index]);
+  const isRun = first.every(
+    (at) => at && at.localName === first[0].localName && at.className === first[0].className,
+  );
+  return isRun || element.matches("ul, ol, table, tbody");
 }
 
 /** Whether an element with no control's role is made to be clicked all the same. */

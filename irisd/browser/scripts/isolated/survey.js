@@ -19,7 +19,7 @@ import {
   roleOf,
 } from "./roles.js";
 import { isDialog, isShown, modalAmong, takesRoom } from "./sight.js";
-import { allElements, closest, parentOf, squeeze } from "./tree.js";
+import { allElements, closest, labelsOf, parentOf, squeeze } from "./tree.js";
 import { FIT, phrase } from "./wording.js";
 
 const LONGEST_TEXT = 300;
@@ -86,7 +86,7 @@ class Item {
 export function isStyledInput(element) {
   if (!element.matches("input:is([type=checkbox], [type=radio], [type=file])")) return false;
   const parent = parentOf(element);
-  if ([...element.labels].some(isShown)) return true;
+  if (labelsOf(element).some(isShown)) return true;
   return isShown(parent) && (element.type === "file" || element.checkVisibility());
 }
 

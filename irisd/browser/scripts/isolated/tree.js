@@ -74,3 +74,18 @@ export const squeeze = (text) =>
 /** The ellipsis also tells the daemon to look for a secret that was cut short. */
 export const shorten = (text, most) =>
   (text.length > most ? `${text.slice(0, most - 1)}…` : text).toWellFormed();
+
+const labelIndexes = new Map();
+
+/** As `element.labels`, which searches the whole document each time that it is read. */
+export function labelsOf(element) {
+  const root = element.getRootNode();
+  if (!labelIndexes.size) queueMicrotask(() => labelIndexes.clear());
+  if (!labelIndexes.has(root)) {
+    labelIndexes.set(
+      root,
+      Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+    );
+  }
+  return labelIndexes.get(root).get(element) ?? [];
+}
