@@ -3,7 +3,7 @@
 from irisd.actions.fields import read_field
 from irisd.actions.locate import Matches, Purpose, look_for
 from irisd.actions.stage import Stage
-from irisd.actions.words.sentences import Ending, Reading, first_step, is_likely, not_understood
+from irisd.actions.words.sentences import Ending, Reading, first_step, is_likely, likely_ending
 from irisd.actions.words.targets import parse_target
 from irisd_protocol.actions import Action, Assert, Fill, Select
 
@@ -34,11 +34,8 @@ class Interpreter:
     async def next_step(self, sentence: str) -> tuple[tuple[Action, ...], str]:
         """The sentence's first actions, and what is left of it."""
         endings = first_step(sentence)
-        if not endings:
-            raise not_understood(sentence)
-        tab = self._stage.tab
-        if tab.is_blank or tab.dialog:
-            ending = next(filter(is_likely, endings), endings[-1])
+        if not endings or self._stage.tab.is_blank or self._stage.tab.dialog:
+            ending = likely_ending(sentence)
             return ending.readings[0].actions, ending.rest
         for index, ending in enumerate(endings):
             if ending is endings[-1] or not await self._runs_on(ending, endings[index + 1 :]):

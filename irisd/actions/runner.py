@@ -11,7 +11,7 @@ from irisd.actions.navigation import require_allowed, resolve_url
 from irisd.actions.perform import describe, perform
 from irisd.actions.record import Record
 from irisd.actions.stage import Stage
-from irisd.actions.words.sentences import first_step, is_likely, provisional_plan
+from irisd.actions.words.sentences import likely_ending, provisional_plan
 from irisd.browser.options import policy_for
 from irisd.browser.policy import origin_of
 from irisd.browser.session import Session
@@ -238,8 +238,7 @@ async def _next_step(stage: Stage, sentence: str) -> tuple[tuple[Action, ...], s
     with contextlib.suppress(DialogOpened, Gone):
         async with stage.call.step("reading the page"), stage.tab.attended():
             return await Interpreter(stage).next_step(sentence)
-    endings = first_step(sentence)
-    ending = next(filter(is_likely, endings), endings[-1])
+    ending = likely_ending(sentence)
     return ending.readings[0].actions, ending.rest
 
 

@@ -101,10 +101,7 @@ def provisional_plan(sentence: str, most: int) -> tuple[list[Action], list[str]]
     actions: list[Action] = []
     patterns = []
     while len(actions) <= most:
-        endings = first_step(sentence)
-        if not endings:
-            raise not_understood(sentence)
-        ending = next((ending for ending in endings if is_likely(ending)), endings[-1])
+        ending = likely_ending(sentence)
         actions += ending.readings[0].actions
         patterns.append(
             re.sub(r"\|\S*[^\s\]]|\[\S+\] ?", "", ending.readings[0].rule.pattern).strip()
@@ -112,6 +109,12 @@ def provisional_plan(sentence: str, most: int) -> tuple[list[Action], list[str]]
         if not (sentence := ending.rest):
             break
     return actions, patterns
+
+
+def likely_ending(sentence: str) -> Ending:
+    if not (endings := first_step(sentence)):
+        raise not_understood(sentence)
+    return next(filter(is_likely, endings), endings[-1])
 
 
 def is_likely(ending: Ending) -> bool:
