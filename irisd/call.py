@@ -43,7 +43,7 @@ class Call:
     timeout_ms: int | None = None
     # Set as the result is handed to the connection, for what must not overtake it.
     replied: asyncio.Event = field(default_factory=asyncio.Event)
-    _doing: str = "starting"
+    _doing: str | Callable[[], str] = "starting"
     _deadline: float = float("inf")
 
     @property
@@ -66,7 +66,7 @@ class Call:
             )
         return self.workspace
 
-    def doing(self, what: str) -> None:
+    def doing(self, what: str | Callable[[], str]) -> None:
         """Say what is being tried, for the message if time runs out."""
         self._doing = what
 
@@ -91,7 +91,8 @@ class Call:
             async with asyncio.timeout(limit / 1000):
                 yield
         except TimeoutError:
+            what = self._doing if isinstance(self._doing, str) else self._doing()
             raise TimedOut(
-                f"Timed out after {limit} ms while {self._doing}.",
+                f"Timed out after {limit} ms while {what}.",
                 hint="The session can be used again. If the page is only slow, raise --timeout.",
             ) from None

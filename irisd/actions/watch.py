@@ -99,16 +99,14 @@ class Watch:
         seconds = call.settings[known.SETTLE] / 1000 * (_STRICT_FACTOR if self.stage.strict else 1)
         page, cap = self.tab.page_number, call.patience(seconds)
         parse_cap = call.patience(_PARSING_SECONDS)
+        call.doing(self._held_up_by)
         while True:
             version = self._journal.version
             if self.tab.is_navigating:
-                awaited = self.tab.document.text if self.tab.document else "the next page"
-                call.doing(f"waiting for {shorten(awaited, 100)} to answer")
                 await self._journal.changed(version, 0.05)
                 continue
             if self.tab.page_number != page:
                 page, cap = self.tab.page_number, call.patience(seconds)
-            call.doing(UNRESPONSIVE)
             is_overdue = time.monotonic() >= cap
             try:
                 states = await self._probe(force=is_overdue)
@@ -186,6 +184,13 @@ class Watch:
             task = asyncio.create_task(end_in_page())
             _closing.add(task)
             task.add_done_callback(_closing.discard)
+
+    def _held_up_by(self) -> str:
+        """DevTools holds a question to the page for as long as a navigation is pending."""
+        if not self.tab.is_navigating:
+            return UNRESPONSIVE
+        awaited = self.tab.document.text if self.tab.document else "the next page"
+        return f"waiting for {shorten(awaited, 100)} to answer"
 
     async def _probe(self, *, force: bool) -> list[Json]:
         request = {
