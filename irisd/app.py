@@ -24,8 +24,9 @@ from irisd.server.port import OVERSIZE_FACTOR, Port
 from irisd.settings import known
 from irisd.settings.layers import Settings
 from irisd.store.history import RunHistory
+from irisd.visual.handlers import Visual
 from irisd.workspace import Workspace
-from irisd_protocol.operations import daemon, eyes, hands, history, legacy, sessions
+from irisd_protocol.operations import daemon, eyes, hands, history, legacy, sessions, visual
 
 _PING_SECONDS = 30
 
@@ -64,6 +65,7 @@ class App:
         runner = Runner(self.sessions, self.history, events, settings)
         self._bind_daemon(control, Legacy(runner, control))
         self._bind_pages(Hands(runner), Eyes(self.sessions), SessionCommands(self.sessions))
+        self._bind_audits(Visual(pool, self.sessions, self.history, events))
         self._server = _Server(
             uvicorn.Config(
                 self._port.app,
@@ -144,3 +146,9 @@ class App:
         bind(sessions.EMULATE, session.emulate)
         bind(sessions.TABS, session.tabs)
         bind(sessions.AUTH, session.auth)
+
+    def _bind_audits(self, pictures: Visual) -> None:
+        bind = self.dispatcher.bind
+        bind(visual.VISUAL_DIFF, pictures.diff)
+        bind(visual.APPROVE, pictures.approve)
+        bind(visual.COMPARE, pictures.compare)

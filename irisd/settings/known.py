@@ -30,6 +30,7 @@ class Setting(Generic[T]):
 _Count = Annotated[int, Field(ge=1)]
 _Milliseconds = Annotated[int, Field(ge=0, le=3_600_000)]
 _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Share = Annotated[float, Field(ge=0, le=1)]
 _Provider = Literal["openai", "anthropic", "ollama"]
 
 
@@ -139,6 +140,44 @@ ALLOW_HOSTS: Setting[list[str]] = Setting(
     "no",
 )
 
+THRESHOLD = Setting("visual.threshold", None, _Share, 0.1, "The colour tolerance for each pixel.")
+MAX_DIFF_RATIO = Setting(
+    "visual.maxDiffRatio", None, _Share, 0.0, "The share of pixels that may differ unexplained."
+)
+PAGES: Setting[list[str]] = Setting("visual.pages", None, list[str], ["/"], "As `--pages`.")
+DEVICES: Setting[list[str]] = Setting("visual.devices", None, list[str], [], "As `--devices`.")
+COLOR_SCHEMES: Setting[list[str]] = Setting(
+    "visual.colorSchemes", None, list[Literal["light", "dark"]], [], "As `--color-schemes`."
+)
+MASK: Setting[list[str]] = Setting(
+    "visual.mask", None, list[str], [], "Selectors to cover, besides those of `--mask`."
+)
+FULL_PAGE = Setting("visual.capture.fullPage", None, bool, True, "Else only the viewport.")
+WAIT_FOR_FONTS = Setting(
+    "visual.capture.waitForFonts", None, bool, True, "Wait for web fonts to load."
+)
+DISABLE_ANIMATIONS = Setting(
+    "visual.capture.disableAnimations", None, bool, True, "End or cancel animations."
+)
+STABILIZATION_DELAY = Setting(
+    "visual.capture.stabilizationDelay",
+    None,
+    _Milliseconds,
+    0,
+    "A further real wait once a page is at rest.",
+)
+CAPTURE_TIME = Setting(
+    "visual.capture.time",
+    None,
+    _shaped(r"now|\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?)?", "2025-01-15T10:00:00Z"),
+    "2025-01-15T10:00:00Z",
+    "The date that a captured page sees, or `now`.",
+)
+RUNS_KEPT = Setting("visual.runsKept", None, _Count, 10, "Runs kept under `.iris/`.")
+MOST_PAGES = Setting(
+    "limits.pages", "IRIS_MAX_PAGES", _Count, 200, "Pages that a glob or a Storybook may give."
+)
+
 REQUEST_BYTES = _limit("requestBytes", "IRIS_MAX_REQUEST_BYTES", 1 << 20, "Bytes in a request.")
 BATCH_ITEMS = _limit("batchItems", "IRIS_MAX_BATCH_ITEMS", 50, "Calls in a batch.")
 ACTIONS = _limit("actions", "IRIS_MAX_ACTIONS", 100, "Actions in a request.")
@@ -183,12 +222,7 @@ IN_USE: tuple[Setting[Any], ...] = tuple(s for s in globals().values() if isinst
 _CARRIED_OVER: dict[str, Any] = {
     "ai.provider": _Provider,
     "ai.model": str,
-    "visual.threshold": Annotated[float, Field(ge=0, le=1)],
-    "visual.devices": list[str],
     "visual.aiProvider": _Provider,
-    "visual.capture.waitForFonts": bool,
-    "visual.capture.disableAnimations": bool,
-    "visual.capture.stabilizationDelay": _Milliseconds,
     "accessibility.wcagLevel": Literal["A", "AA", "AAA"],
     "accessibility.includeKeyboard": bool,
     "watch.patterns": list[str],

@@ -139,6 +139,18 @@ class TimedOut(ActionFailed):
     code = "timeout"
 
 
+class VisualChange(IrisError):
+    """A picture differs from its baseline, by at least `--fail-on`."""
+
+    code, exit_code, rpc_code = "visual_change", 5, -32005
+
+
+class MissingBaseline(VisualChange):
+    """Under `--require-baseline`, a page has none."""
+
+    code = "missing_baseline"
+
+
 class Cancelled(IrisError):
     """The caller cancelled the call."""
 
@@ -173,6 +185,12 @@ class PageLost(Unavailable):
     """The tab or the browser crashed, or was closed."""
 
     code = "page_lost"
+
+
+class CaptureFailed(Unavailable):
+    """A page could not be captured or compared."""
+
+    code = "capture_failed"
 
 
 class DaemonError(Unavailable):

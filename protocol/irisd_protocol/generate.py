@@ -20,6 +20,7 @@ def catalog() -> dict[str, Any]:
             "summary": operation.summary,
             "group": operation.command.group,
             "starts": operation.command.starts,
+            "progress": operation.command.reports_progress,
             "examples": list(operation.command.examples),
             "parameters": _parameters(operation),
         }

@@ -52,10 +52,11 @@ class Cli:
 @dataclass(frozen=True)
 class Command:
     name: str
-    group: Literal["Hands", "Eyes", "Daemon", "Other"]
+    group: Literal["Hands", "Eyes", "Feedback", "Audits", "Daemon", "Other"]
     examples: tuple[str, ...]
     # "none": works only with a daemon that already runs. "browser": warm one up while starting.
     starts: Literal["none", "daemon", "browser"] = "browser"
+    reports_progress: bool = False
 
 
 P = TypeVar("P", bound=Params)

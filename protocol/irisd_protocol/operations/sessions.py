@@ -19,8 +19,8 @@ class InSession(Params):
     )
 
 
-class SessionOptions(Params):
-    """How a session's browser behaves. What is not given stays as it is."""
+class BrowserOptions(Params):
+    """How the browser behaves, in a session or in an audit."""
 
     headless: bool | None = Field(default=None, description="--no-headless shows the browser.")
     block_private_hosts: bool | None = Field(
@@ -49,20 +49,25 @@ class SessionOptions(Params):
         description="'[METHOD] URL STATUS [BODY|@FILE]' or '[METHOD] URL fail'. 'none' clears.",
     )
     service_workers: bool | None = Field(default=None, description="Let service workers register.")
-    downloads: Annotated[str | None, Cli(label="DIR")] = Field(
-        default=None, description="Let the page download into this folder. 'none' stops it."
-    )
     auth: Annotated[str | None, Cli(label="NAME")] = Field(
         default=None, description="Start signed in, from `iris auth save`."
+    )
+    remote: Annotated[str | None, Cli(label="URL")] = Field(
+        default=None, description="Use a remote Playwright server, by its ws:// endpoint."
+    )
+
+
+class SessionOptions(BrowserOptions):
+    """What is not given stays as it is."""
+
+    downloads: Annotated[str | None, Cli(label="DIR")] = Field(
+        default=None, description="Let the page download into this folder. 'none' stops it."
     )
     attach: Annotated[str | None, Cli(label="URL")] = Field(
         default=None, description="Use a running Chrome, by its debugging port or URL."
     )
     attach_tab: Annotated[str | None, Cli(label="TEXT")] = Field(
         default=None, description="With --attach, take the tab whose URL or title has this text."
-    )
-    remote: Annotated[str | None, Cli(label="URL")] = Field(
-        default=None, description="Use a remote Playwright server, by its ws:// endpoint."
     )
 
 

@@ -125,8 +125,19 @@ def _store(params: Json, parameter: Json, text: str, label: str) -> None:
                 f"{label} cannot be {text!r}.", hint=f"Give a whole number from {low} to {high}."
             )
         value = int(text)
+    elif parameter["type"] == "number":
+        value = _number(text, parameter["minimum"], parameter["maximum"], label)
     key = parameter["key"]
     params[key] = [*params.get(key, []), value] if parameter.get("many") else value
+
+
+def _number(text: str, low: float, high: float, label: str) -> float:
+    try:
+        if low <= float(text) <= high:
+            return float(text)
+    except ValueError:
+        pass
+    raise InvalidValue(f"{label} cannot be {text!r}.", hint=f"Give a number from {low} to {high}.")
 
 
 def _nearest(word: str, known: Iterable[str]) -> str | None:

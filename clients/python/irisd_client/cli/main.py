@@ -120,7 +120,7 @@ def send(name: str, command: Json, params: Json, env: Mapping[str, str], cwd: st
         return connection.call(
             state, command["method"], params | {"caller": connection.caller(params, env, cwd)}
         )
-    on_progress = terminal.show_progress if sys.stderr.isatty() and name == "run" else None
+    on_progress = terminal.show_progress if sys.stderr.isatty() and command["progress"] else None
     warm = command["starts"] == "browser" and not params.get("dryRun")
     try:
         return launcher.call(

@@ -35,7 +35,15 @@ def show(out: Terminal, command: str, result: Json) -> None:
     for late in result.get("late", []):
         out.line(("later, after ", "yellow"), late["after"])
         show_effect(out, late["effect"], result.get("url") or _last_url(result))
-    (show_run if "translation" in result else _BY_COMMAND[command])(out, result)
+    (show_run if "translation" in result else _shown_by(command))(out, result)
+
+
+def _shown_by(command: str) -> Callable[[Terminal, Json], None]:
+    if command in _BY_COMMAND:
+        return _BY_COMMAND[command]
+    from irisd_client.cli import show_visual
+
+    return show_visual.BY_COMMAND[command]
 
 
 def _last_url(result: Json) -> str:

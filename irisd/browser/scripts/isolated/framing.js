@@ -1,0 +1,140 @@
+// What a capture takes in, and what it covers up. Only for pages that were made for a capture.
+import { realFrame } from "./motion.js";
+import { pageScroller } from "./scrolling.js";
+import { hasArea } from "./sight.js";
+import { allElements, allRoots, parentOf } from "./tree.js";
+
+const MOST_SCREENS = 40;
+const MASK_COLOUR = "#b8bcc4";
+
+export const masked = new WeakSet();
+export const ours = new WeakSet();
+
+const force = (element, styles) => {
+  for (const [name, value] of Object.entries(styles)) {
+    element.style.setProperty(name, value, "important");
+  }
+};
+
+/** The pane that an app scrolls in place of its document. */
+function mainPane() {
+  const pane = pageScroller();
+  if (!pane || pane === document.scrollingElement) return null;
+  if (pane.matches("textarea, select, pre") || pane.closest("dialog, [role=dialog]")) return null;
+  return pane.clientHeight >= innerHeight / 2 && pane.clientWidth >= innerWidth / 2 ? pane : null;
+}
+
+/** Let the document grow around the pane. A taller viewport would stretch all that is in `vh`. */
+function unroll(pane) {
+  const heights = new Map();
+  for (const child of pane.children) heights.set(child, child.getBoundingClientRect().height);
+  const chain = [];
+  for (let at = pane; at; at = parentOf(at)) chain.push([at, at.offsetHeight, at.offsetWidth]);
+  pane.scrollTop = 0;
+  for (const [at, height, width] of chain) {
+    const { position, flexGrow } = getComputedStyle(at);
+    const outer = parentOf(at) && getComputedStyle(parentOf(at));
+    force(at, { height: "auto", "max-height": "none", "min-height": `${height}px` });
+    force(at, { "overflow-x": at === pane ? "clip" : "visible", "overflow-y": "visible" });
+    force(at, { "box-sizing": "border-box", "min-width": "0", contain: "none" });
+    if (outer?.flexDirection.startsWith("column")) force(at, { flex: `${flexGrow} 0 auto` });
+    if (/fixed|absolute/.test(position)) {
+      force(at, { position: "absolute", bottom: "auto", width: `${width}px` });
+    }
+  }
+  // A percentage has nothing to be a share of any more.
+  for (const [child, height] of heights) {
+    if (child.getBoundingClientRect().height < height - 1) {
+      force(child, { "min-height": `${height}px` });
+    }
+  }
+}
+
+/** Get the whole page laid out and painted, as if someone had scrolled through it. */
+export async function spread({ followsScroll }) {
+  const pane = mainPane();
+  const scroller = pane ?? document.scrollingElement ?? document.documentElement;
+  const { scrollHeight, clientHeight, scrollTop } = scroller;
+  const step = Math.max(clientHeight, (scrollHeight - clientHeight) / MOST_SCREENS, 1);
+  const isTall = scrollHeight > clientHeight;
+  if (followsScroll && isTall) {
+    for (let top = step; top < scrollHeight; top += step) {
+      scroller.scrollTo({ top, behavior: "instant" });
+      await realFrame();
+    }
+  }
+  if (scrollTop || (followsScroll && isTall)) scroller.scrollTo({ top: 0, behavior: "instant" });
+  if (pane) unroll(pane);
+  if (isTall) {
+    for (const element of allElements()) {
+      const isSkipped = element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true });
+      if (isSkipped === false && getComputedStyle(element).contentVisibility === "auto") {
+        force(element, { "content-visibility": "visible" });
+      }
+    }
+    await realFrame();
+  }
+}
+
+/** Null if the selector is not valid. */
+function select(selector) {
+  try {
+    return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  } catch {
+    return null;
+  }
+}
+
+export const countMatches = ({ selectors }) => selectors.map((each) => select(each)?.length ?? -1);
+
+/** Returns how many elements each selector found. */
+export function mask({ selectors, secrets }, holdersOf) {
+  const found = selectors.map((selector) => select(selector) ?? []);
+  const elements = [...new Set([...found.flat(), ...(secrets.length ? holdersOf(secrets) : [])])];
+  const shown = (element) => element.checkVisibility({ visibilityProperty: true });
+  const boxes = elements.filter(shown).map((element) => element.getBoundingClientRect());
+  for (const element of elements) {
+    masked.add(element);
+    if (element.style) force(element, { transition: "none", animation: "none", opacity: "0" });
+  }
+  for (const box of boxes.filter(hasArea)) {
+    const cover = document.createElement("div");
+    const [left, top] = [Math.floor(box.left + scrollX), Math.floor(box.top + scrollY)];
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    force(cover, {
+      all: "initial",
+      position: "absolute",
+      left: `${left}px`,
+      top: `${top}px`,
+      width: `${Math.min(Math.ceil(box.right + scrollX), scrollWidth) - left}px`,
+      height: `${Math.min(Math.ceil(box.bottom + scrollY), scrollHeight) - top}px`,
+      background: MASK_COLOUR,
+    });
+    // The top layer is above dialogs too.
+    cover.popover = "manual";
+    ours.add(cover);
+    document.documentElement.append(cover);
+    cover.showPopover?.();
+  }
+  return found.map((matches) => matches.length);
+}
+
+/** The boxes, in the document, of what a selector finds and is on show. */
+export function boxesOf({ selector }) {
+  const shown = (select(selector) ?? []).filter((each) => hasArea(each.getBoundingClientRect()));
+  return shown.map((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return { x: x + scrollX, y: y + scrollY, width, height };
+  });
+}
+
+/** All that the page has stored, so that what it left behind can be told. */
+export async function storedData() {
+  try {
+    const databases = await indexedDB.databases();
+    const entries = [localStorage, sessionStorage].map((store) => Object.entries(store).sort());
+    return { local: entries[0], other: entries[1].length + databases.length + name.length };
+  } catch {
+    return { local: [], other: 0 }; // an opaque origin has no storage
+  }
+}

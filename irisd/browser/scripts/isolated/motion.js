@@ -1,0 +1,118 @@
+// Bringing a page that was made for a capture to rest. A live session's page is never touched so.
+import { askClock } from "./bridge.js";
+import { allElements, allRoots, focusedElement } from "./tree.js";
+
+const MOST_TIMERS = 20000;
+const MEDIA_SECONDS = 3;
+const SVG_SECONDS = 600;
+
+const loading = new Set();
+const finished = new WeakSet();
+
+const nextTask = () =>
+  new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = resolve;
+    port2.postMessage(0);
+  });
+
+/** A frame that is off screen gets none. */
+export const realFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(() => nextTask().then(resolve));
+    setTimeout(resolve, window === top ? 2000 : 50);
+  });
+
+const within = (seconds, promise) =>
+  Promise.race([promise, new Promise((resolve) => setTimeout(resolve, seconds * 1000))]);
+
+/** Run the page's timers in order. One that asks the network ends the run, to wait for it. */
+async function runTimers(until) {
+  const asked = askClock("status")?.requests;
+  let count = 0;
+  for (let step; count < MOST_TIMERS && (step = askClock("step", until))?.ran;) {
+    count++;
+    await nextTask();
+    if (step.requests !== asked) break;
+  }
+  return count;
+}
+
+/** What ends is put at its end, and what never ends at its start. Returns how many it moved. */
+function endAnimations(roots) {
+  const moving = roots
+    .flatMap((root) => root.getAnimations())
+    .filter((each) => each.timeline === document.timeline && each.playState === "running");
+  for (const animation of moving) {
+    const isEndless = !Number.isFinite(animation.effect.getComputedTiming().endTime);
+    // One that is started again each time that it ends is endless too.
+    if (isEndless || !animation.playbackRate || finished.has(animation)) animation.cancel();
+    else animation.finish();
+    finished.add(animation);
+  }
+  return moving.length;
+}
+
+function startLoading(elements) {
+  let count = 0;
+  for (const element of elements) {
+    if (element.loading === "lazy" && element.matches("img, iframe")) {
+      element.loading = "eager";
+      count++;
+    }
+    if (element.localName === "img" && !element.complete && !loading.has(element)) {
+      loading.add(element);
+      count++;
+    }
+  }
+  return count;
+}
+
+/** One round towards rest. It is busy if anything moved, since that may start more. */
+export async function stir({ until }) {
+  askClock("stop");
+  const timers = await runTimers(until);
+  const moved = startLoading(allElements()) + endAnimations(allRoots());
+  const isLoading = document.fonts.status === "loading";
+  return { isBusy: timers + moved > 0 || isLoading, isLoading, ...askClock("status") };
+}
+
+function restMedia(video) {
+  video.autoplay = false;
+  video.pause();
+  if (!video.currentSrc || video.error || (video.poster && !video.played.length)) return null;
+  const seen = (type) => new Promise((resolve) => video.addEventListener(type, resolve));
+  if (video.played.length) video.currentTime = 0;
+  if (video.seeking) return Promise.race([seen("seeked"), seen("error")]);
+  const isFetching = video.readyState < 2 && video.networkState === video.NETWORK_LOADING;
+  return isFetching ? Promise.race([seen("loadeddata"), seen("error")]) : null;
+}
+
+/** The last step before a capture. */
+export async function hold() {
+  askClock("hold");
+  const waits = [];
+  for (const element of allElements()) {
+    if (element instanceof SVGSVGElement && !element.ownerSVGElement) {
+      if (!element.querySelector("animate, animateTransform, animateMotion, set")) continue;
+      element.pauseAnimations();
+      element.setCurrentTime(SVG_SECONDS);
+    } else if (element instanceof HTMLMediaElement) waits.push(restMedia(element));
+    else if (element.localName === "marquee") element.stop();
+    else if (element.localName === "img") element.decoding = "sync";
+  }
+  focusedElement()?.style?.setProperty("caret-color", "transparent", "important");
+  endAnimations(allRoots());
+  await within(MEDIA_SECONDS, Promise.all(waits));
+}
+
+/** Whether something that will end is still moving. This one only reads. */
+export const isInTransition = () =>
+  document
+    .getAnimations()
+    .some(
+      (each) =>
+        each.playState === "running" &&
+        each.timeline === document.timeline &&
+        Number.isFinite(each.effect.getComputedTiming().endTime),
+    );

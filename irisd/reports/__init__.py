@@ -1,0 +1,1 @@
+"""Reports as files: HTML, JSON, JUnit and Markdown."""

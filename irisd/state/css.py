@@ -1,0 +1,174 @@
+"""The declarations of a stylesheet, each with its selector and its place.
+
+A sheet is read again on every save, and a tokenising parser takes ten times as long as this
+search for braces. A rule's declarations are only split if the rule could apply to the page.
+"""
+
+import bisect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from irisd.state.hashed import stable_class
+from irisd.state.model import Declared
+
+_OPAQUE = re.compile(
+    r"""/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|url\([^)"']*\)|\\.""", re.S
+)
+_COMMENT = re.compile(r"/\*.*?\*/", re.S)
+_BRACE = re.compile(r"[{}]")
+_DECLARATION = re.compile(r"(?:^|(?<=[;{}]))\s*([\w-]+)\s*:([^;]*)")
+_HANDLE = re.compile(r"([.#])((?:[\w-]|\\[0-9a-fA-F]{1,6} ?|\\.)+)")
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6}) ?|(.))")
+_BRACKETED = re.compile(r"(?<!\\)\((?:[^()\\]|\\.)*\)|(?<!\\)\[(?:[^\]\\]|\\.)*\]")
+_PSEUDO_ELEMENT = re.compile(
+    r"(?<!\\)(::[\w-]+(?:\([^)]*\))?|:(?:before|after|first-l\w+)\b)[^\s,]*$"
+)
+_CONDITION = ("@media", "@supports", "@container", "@layer", "@scope", "@starting-style")
+_LONGEST_VALUE = 200
+
+
+@dataclass
+class _Rule:
+    selector: str
+    conditions: tuple[str, ...]
+    spans: list[tuple[int, int]] = field(default_factory=list)
+
+
+class Stylesheet:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._plain = _OPAQUE.sub(_blank, text)
+        self._line_ends = [found.start() for found in re.finditer("\n", text)]
+        self._rules = list(self._find_rules())
+
+    def declarations(self, name: str, media: str, handles: frozenset[str]) -> Iterator[Declared]:
+        outer = (f"@media {media}",) if media not in ("", "all") else ()
+        for rule in self._rules:
+            if not could_match(rule.selector, handles):
+                continue
+            for start, end in rule.spans:
+                for found in _DECLARATION.finditer(self._plain, start, end):
+                    at = found.start(1)
+                    line = bisect.bisect_left(self._line_ends, at)
+                    column = at - (self._line_ends[line - 1] + 1 if line else 0)
+                    written = found[1] if found[1].startswith("--") else found[1].lower()
+                    value = _brief(_tidy(self._text[found.start(2) : found.end(2)]))
+                    conditions = outer + rule.conditions
+                    yield Declared(name, conditions, rule.selector, written, value, line, column)
+
+    def _find_rules(self) -> Iterator[_Rule]:
+        open_rules, start = [_Rule("", ())], 0
+        for brace in _BRACE.finditer(self._plain):
+            at, outer = brace.start(), open_rules[-1]
+            if brace[0] == "{":
+                prelude_start = max(start, self._plain.rfind(";", start, at) + 1)
+                if prelude_start > start:
+                    outer.spans.append((start, prelude_start))
+                open_rules.append(_nested(outer, _tidy(self._text[prelude_start:at])))
+            elif len(open_rules) > 1:
+                outer.spans.append((start, at))
+                if open_rules.pop().selector:
+                    yield outer
+            start = at + 1
+
+
+@lru_cache(maxsize=64)
+def parsed(text: str) -> Stylesheet:
+    return Stylesheet(text)
+
+
+def could_match(selector: str, handles: frozenset[str]) -> bool:
+    return any(needed <= handles for needed in _needs(selector))
+
+
+@lru_cache(maxsize=50_000)
+def _needs(selector: str) -> tuple[frozenset[str], ...]:
+    """For each selector of a list, the classes and ids without which it matches nothing."""
+    if selector.startswith("@"):
+        return (frozenset(),)
+    while "(" in selector or "[" in selector:
+        selector, count = _BRACKETED.subn("", selector)
+        if not count:
+            break
+    return tuple(
+        frozenset(_stable_handle(found) for found in _HANDLE.finditer(part))
+        for part in re.split(r"(?<!\\),", selector)
+    )
+
+
+@lru_cache(maxsize=50_000)
+def stable_selector(selector: str) -> str:
+    """The same before and after a rebuild, whether or not it was minified."""
+    return re.sub(r"\s*([>+~,])\s*", r"\1", _HANDLE.sub(_stable_handle, selector))
+
+
+def respelt(selector: str, spellings: dict[str, list[str]]) -> str:
+    """A selector from an older build, with today's hashes in its classes."""
+
+    def respell(found: re.Match[str]) -> str:
+        name = _unescaped(found[2])
+        stem = stable_class(name)
+        if found[1] == "#" or not stem or stem == name or name in spellings.get(stem, [name]):
+            return found[0]
+        return ":is(" + ",".join(f'[class~="{each}"]' for each in spellings[stem]) + ")"
+
+    return _HANDLE.sub(respell, selector)
+
+
+def subjects(selector: str) -> Iterator[tuple[str, str]]:
+    """Each selector of a list, apart from its pseudo-element, which is empty if it has none."""
+    for part in _split_list(selector):
+        pseudo = _PSEUDO_ELEMENT.search(part)
+        host = part[: pseudo.start()] if pseudo else part
+        host += "*" if not host or host[-1] in " >+~" else ""
+        yield host, "::" + pseudo[1].lstrip(":") if pseudo else ""
+
+
+def _split_list(selector: str) -> list[str]:
+    parts, depth, start = [], 0, 0
+    for at, character in enumerate(_OPAQUE.sub(_blank, selector)):
+        depth += (character in "([") - (character in ")]")
+        if character == "," and not depth:
+            parts.append(selector[start:at].strip())
+            start = at + 1
+    return [*parts, selector[start:].strip()]
+
+
+def _nested(outer: _Rule, prelude: str) -> _Rule:
+    if prelude.startswith(_CONDITION):
+        return _Rule(outer.selector, (*outer.conditions, prelude))
+    if not outer.selector or prelude.startswith("@"):
+        return _Rule(prelude, outer.conditions)
+    if outer.selector.startswith("@"):
+        return _Rule(f"{outer.selector} {prelude}", outer.conditions)
+    parent = f":is({outer.selector})" if "," in outer.selector else outer.selector
+    parts = (part if "&" in part else f"& {part}" for part in _split_list(prelude))
+    return _Rule(", ".join(parts).replace("&", parent), outer.conditions)
+
+
+def _stable_handle(found: re.Match[str]) -> str:
+    name = _unescaped(found[2])
+    return found[1] + (stable_class(name) if found[1] == "." else name)
+
+
+def _unescaped(name: str) -> str:
+    if "\\" not in name:
+        return name
+    return _ESCAPE.sub(lambda hit: hit[2] or chr(min(int(hit[1], 16), 0xD7FF)), name)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return (" " if found[0].startswith("/*") else "_") * len(found[0])
+
+
+def _tidy(text: str) -> str:
+    return " ".join((_COMMENT.sub(" ", text) if "/*" in text else text).split())
+
+
+def _brief(value: str) -> str:
+    """A data URL is long, and a query may hold a token."""
+    if "url(" in value:
+        value = re.sub(r"\?[^)\"']*", "", value)
+    return value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…{len(value)}"

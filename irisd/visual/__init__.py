@@ -1,0 +1,1 @@
+"""Visual regression: capturing pages, comparing them with baselines, and explaining."""

@@ -1,0 +1,1 @@
+"""Comparing pictures. All of it is pure, and runs off the event loop."""
