@@ -168,7 +168,8 @@ P = TypeVar("P", bound=Params)
 
 def _hand(name: str, summary: str, params: type[P], *examples: str) -> Operation[P, RunResult]:
     lines = tuple(f"iris {name} {example}".strip() for example in examples or ("",))
-    return Operation(f"page.{name}", summary, params, RunResult, Command(name, "Hands", lines), reports_progress=name == "run")
+    command = Command(name, "Hands", lines, reports_progress=name == "run")
+    return Operation(f"page.{name}", summary, params, RunResult, command)
 
 
 RUN = _hand(
