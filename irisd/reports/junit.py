@@ -1,0 +1,63 @@
+"""JUnit XML, as CI systems read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from irisd.reports.wording import printable
+
+
+@dataclass(frozen=True)
+class Fault:
+    message: str
+    type: str
+    details: str = ""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    classname: str
+    time: float = 0
+    failure: Fault | None = None
+    error: Fault | None = None
+    skipped: str | None = None
+    output: str = ""
+
+
+def render(
+    suite: str,
+    cases: Sequence[Case],
+    *,
+    time: float | None = None,
+    timestamp: str | None = None,
+    output: str = "",
+) -> str:
+    """Times are in seconds. Cases may overlap, so the suite's need not be their sum."""
+    totals = {
+        "name": suite,
+        "tests": str(len(cases)),
+        "failures": str(sum(case.failure is not None for case in cases)),
+        "errors": str(sum(case.error is not None for case in cases)),
+        "skipped": str(sum(case.skipped is not None for case in cases)),
+        "time": f"{sum(case.time for case in cases) if time is None else time:.3f}",
+    }
+    root = Element("testsuites", totals)
+    parent = SubElement(root, "testsuite", totals | ({"timestamp": timestamp} if timestamp else {}))
+    parent.extend([_element(case) for case in cases])
+    if output:
+        SubElement(parent, "system-out").text = output
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(tostring(root, "unicode"))}\n'
+
+
+def _element(case: Case) -> Element:
+    element = Element("testcase", name=case.name, classname=case.classname, time=f"{case.time:.3f}")
+    for tag, fault in (("failure", case.failure), ("error", case.error)):
+        if fault:
+            SubElement(element, tag, message=fault.message, type=fault.type).text = fault.details
+    if case.skipped is not None:
+        SubElement(element, "skipped", message=case.skipped)
+    if case.output:
+        SubElement(element, "system-out").text = case.output
+    return element

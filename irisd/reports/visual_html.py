@@ -1,0 +1,106 @@
+"""A visual run as a web page: which pictures it shows, and where the boxes go on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from irisd.reports import page, pictures, visual_wording
+from irisd.reports.pictures import Album, Picture
+from irisd_protocol.findings import SEVERITIES, Severity
+from irisd_protocol.operations.visual import Comparison, VisualReport
+from irisd_protocol.shapes import Box
+
+_THINNEST_BOX = 2
+_PICTURE_NAMES = {"before": "baseline", "after": "new picture", "diff": "difference picture"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A change's box, cut to its picture."""
+
+    number: int
+    severity: Severity
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Viewer:
+    pictures: dict[str, Picture]
+    absences: list[str]
+    marks: dict[str, list[Mark]]
+
+    @property
+    def width(self) -> int:
+        """Pictures share the widest one's scale, so that they line up."""
+        return max(each.width for each in self.pictures.values())
+
+    @property
+    def height(self) -> int:
+        return max(each.height for each in self.pictures.values())
+
+    def side_of(self, number: int) -> str | None:
+        """The picture to find a change on."""
+        for side in ("after", "before"):
+            if any(mark.number == number for mark in self.marks[side]):
+                return side
+        return None
+
+
+def render(report: VisualReport) -> Iterator[str]:
+    album = Album()
+    entries = [
+        (each, None if each.status == "passed" else _viewer(each, album))
+        for each in visual_wording.worst_first(report)
+    ]
+    results = report.results
+    return page.render(
+        "visual",
+        report=report,
+        wording=visual_wording,
+        entries=entries,
+        album=album,
+        most_megabytes=pictures.MOST_BYTES // 1_000_000,
+        started=_readable_time(report.started_at),
+        filters={
+            "status": list(dict.fromkeys(each.status for each, _ in entries)),
+            "severity": [name for name in SEVERITIES if any(c.severity == name for c in results)],
+            "device": list(dict.fromkeys(each.device for each in results)),
+        },
+    )
+
+
+def _viewer(comparison: Comparison, album: Album) -> Viewer:
+    wanted = {"after": comparison.screenshot_path}
+    if comparison.status == "changed":
+        wanted = {"before": comparison.baseline_path, **wanted, "diff": comparison.diff_path}
+    paths = {role: path for role, path in wanted.items() if path}
+    found, absent = album.add(paths)
+    marks: dict[str, list[Mark]] = {"before": [], "after": []}
+    for number, change in enumerate(comparison.changes, 1):
+        for side, box in (("before", change.before_box), ("after", change.box)):
+            if box and side in found and (place := _cut(box, found[side])):
+                marks[side].append(Mark(number, change.severity, *place))
+    for each in marks.values():
+        # Small boxes are drawn last, or a large one would take their clicks.
+        each.sort(key=lambda mark: -mark.width * mark.height)
+    absences = [f"The {_PICTURE_NAMES[role]} {why}: {paths[role]}" for role, why in absent.items()]
+    return Viewer(found, absences, marks)
+
+
+def _cut(box: Box, picture: Picture) -> tuple[int, int, int, int] | None:
+    left, right = max(box.x, 0), min(box.x + box.width, picture.width)
+    top, bottom = max(box.y, 0), min(box.y + box.height, picture.height)
+    if not (right >= left and bottom >= top) or (right, bottom) == (left, top):
+        return None
+    width, height = (max(round(side), _THINNEST_BOX) for side in (right - left, bottom - top))
+    return round(left), round(top), width, height
+
+
+def _readable_time(timestamp: str) -> str:
+    try:
+        return f"{datetime.fromisoformat(timestamp).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    except ValueError:
+        return timestamp
