@@ -39,13 +39,9 @@ class Verdict:
 def verdict(report: VisualReport) -> Verdict:
     summary = report.summary
     statuses = Counter[str](each.status for each in report.results)
-    phrases = {
-        "changed": "changed",
-        "missing": "had no baseline",
-        "error": "could not be compared",
-        "new": "got a first baseline",
-        "updated": "got a new baseline",
-    }
+    phrases = {"changed": "changed", "missing": "had no baseline", "error": "could not be compared"}
+    if not statuses.keys() & phrases.keys():
+        phrases = {"new": "got a first baseline", "updated": "got a new baseline"}
     parts = [(statuses[status], phrase) for status, phrase in phrases.items() if statuses[status]]
     total = counted(len(report.results), "comparison")
     if parts:
