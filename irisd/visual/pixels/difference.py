@@ -27,7 +27,7 @@ class Difference:
         self._shared_pixels: int = min(heights) * min(widths)
         self._pixels: int = (before.size + after.size) // 4 - self._shared_pixels
         within = sum(int(np.count_nonzero(mask)) for _, mask in self._found)
-        self.count = within + self._pixels - self._shared_pixels
+        self.count: int = within + self._pixels - self._shared_pixels
 
     @property
     def similarity(self) -> float:

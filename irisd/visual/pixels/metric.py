@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irisd.visual.pixels.images import Mask, Picture, packed
+from irisd.visual.pixels.images import OPAQUE, Mask, Picture, packed
 
 Area = tuple[slice, slice]
 _Colours = NDArray[np.uint32]
@@ -19,9 +19,9 @@ _Doubles = NDArray[np.float64]
 _GREATEST_DISTANCE = 35215
 _GOLDEN_RATIO = 1.618033988749895
 _GOLDEN_RATIO_SQUARED = 2.618033988749895
-_OPAQUE = 0xFF000000
 # Column by column: among equally bright neighbours, the first one decides.
 _NEIGHBOURS = [(dy, dx) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dy or dx]
+_SQUARE = np.ones((3, 3), np.uint8)
 # The anti-aliasing test looks at the neighbours of neighbours.
 _REACH = 2
 # Small enough for the processor's cache, and it bounds the memory that a huge picture takes.
@@ -86,7 +86,7 @@ class _Window:
         if flat.any():
             plain = [self._plain(self._old), self._plain(self._new)]
             plain_in_both = plain[0] & plain[1]
-            beside_plain = cv2.dilate(plain_in_both.view(np.uint8).reshape(found.shape), None)
+            beside_plain = cv2.dilate(plain_in_both.view(np.uint8).reshape(found.shape), _SQUARE)
             for colours, is_plain in zip((old, new), plain, strict=True):
                 places = np.flatnonzero(flat & ~is_plain & beside_plain.view(bool).ravel())
                 flat[places[self._smoothed(colours, places, plain_in_both)]] = False
@@ -127,16 +127,16 @@ class _Window:
 
     def _contrast(self, first: _Colours, second: _Colours, places: _Places) -> list[_Doubles]:
         """Red, green and blue differences, as seen over a patterned backdrop."""
-        one, other = _channels(first), _channels(second)
-        if (first & second).min(initial=_OPAQUE) >= _OPAQUE:
-            return [np.subtract(one[c], other[c], dtype=np.float64) for c in range(3)]
+        if (first & second).min(initial=OPAQUE) >= OPAQUE:
+            return [(_channel(first, c) - _channel(second, c)).astype(np.float64) for c in range(3)]
         y, x = np.divmod(places, self._width)
         offset = 4 * (self._corner + y * self._full_width + x)
         stripes = [
             (offset / n).astype(np.int64) % 2 for n in (_GOLDEN_RATIO, _GOLDEN_RATIO_SQUARED)
         ]
         backdrop = [48, *(48 + 159 * stripe for stripe in stripes)]
-        alpha, other_alpha = one[3].astype(np.float64), other[3].astype(np.float64)
+        one, other = ([_channel(colours, c) for c in range(4)] for colours in (first, second))
+        alpha, other_alpha = one[3], other[3]
         return [
             (one[c] * alpha - other[c] * other_alpha - backdrop[c] * (alpha - other_alpha)) / 255
             for c in range(3)
@@ -148,13 +148,14 @@ def _framed(picture: Picture) -> Picture:
 
 
 def _any_above(gaps: cv2.typing.MatLike, close: int) -> Mask:
-    beyond = np.asarray(cv2.subtract(gaps, (close, close, close, 0)), np.uint8)
-    above: Mask = packed(beyond) != 0
+    """Whether a colour channel is further off than this, or alpha is off at all."""
+    beyond = np.asarray(cv2.threshold(gaps, close, 255, cv2.THRESH_BINARY)[1], np.uint8)
+    above: Mask = (packed(beyond) != 0) | (packed(np.asarray(gaps, np.uint8)) > 0xFFFFFF)
     return above
 
 
-def _channels(colours: _Colours) -> NDArray[np.uint8]:
-    return np.moveaxis(colours[..., None].view(np.uint8), -1, 0)
+def _channel(colours: _Colours, index: int) -> NDArray[np.int32]:
+    return (colours.view(np.int32) >> 8 * index) & 0xFF
 
 
 def _brightness(red: _Doubles, green: _Doubles, blue: _Doubles) -> _Doubles:

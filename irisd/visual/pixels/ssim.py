@@ -28,7 +28,8 @@ def mean_ssim(before: Picture, after: Picture, touched: Iterable[Area]) -> float
         scores = _scores(_luma(before[around]), _luma(after[around]), radius)
         rows, columns = scores.shape
         loss += float((1 - scores[radius : rows - radius, radius : columns - radius]).sum())
-    return 1 - loss / ((height - 2 * radius) * (width - 2 * radius))
+    windows: int = (height - 2 * radius) * (width - 2 * radius)
+    return 1 - loss / windows
 
 
 def _disjoint(areas: list[Area]) -> Iterable[Area]:
