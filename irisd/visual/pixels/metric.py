@@ -16,11 +16,13 @@ _Colours = NDArray[np.uint32]
 _Places = NDArray[np.intp]
 _Doubles = NDArray[np.float64]
 
+_COLOUR_BITS = 0xFFFFFF
 _GREATEST_DISTANCE = 35215
 _GOLDEN_RATIO = 1.618033988749895
 _GOLDEN_RATIO_SQUARED = 2.618033988749895
 # Column by column: among equally bright neighbours, the first one decides.
 _NEIGHBOURS = [(dy, dx) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dy or dx]
+_PRECEDENCE = np.arange(len(_NEIGHBOURS), 0, -1, dtype=np.uint8)[:, None]
 _SQUARE = np.ones((3, 3), np.uint8)
 # The anti-aliasing test looks at the neighbours of neighbours.
 _REACH = 2
@@ -81,16 +83,27 @@ class _Window:
         flat = found.ravel()
         places = np.flatnonzero(flat)
         old, new = packed(self._old).ravel(), packed(self._new).ravel()
-        distances = _distance(*self._contrast(old.take(places), new.take(places), places))
-        flat[places] = distances > _GREATEST_DISTANCE * threshold * threshold
+        flat[places] = self._distant(old.take(places), new.take(places), places, threshold)
         if flat.any():
             plain = [self._plain(self._old), self._plain(self._new)]
             plain_in_both = plain[0] & plain[1]
             beside_plain = cv2.dilate(plain_in_both.view(np.uint8).reshape(found.shape), _SQUARE)
+            suspects = beside_plain.view(bool).ravel() & flat
             for colours, is_plain in zip((old, new), plain, strict=True):
-                places = np.flatnonzero(flat & ~is_plain & beside_plain.view(bool).ravel())
+                places = np.flatnonzero(suspects & ~is_plain)
                 flat[places[self._smoothed(colours, places, plain_in_both)]] = False
         return found[1:, 1:][inner]
+
+    def _distant(self, old: _Colours, new: _Colours, places: _Places, threshold: float) -> Mask:
+        """Pages are mostly flat, so a run of the same two colours is judged once."""
+        # The backdrop, which varies from place to place, cancels out unless alpha differs.
+        fresh = (old ^ new) > _COLOUR_BITS
+        fresh[:1] = True
+        fresh[1:] |= (old[1:] != old[:-1]) | (new[1:] != new[:-1])
+        starts = np.flatnonzero(fresh)
+        distances = _distance(*self._contrast(old[starts], new[starts], places[starts]))
+        distant = distances > _GREATEST_DISTANCE * threshold * threshold
+        return distant.repeat(np.diff(starts, append=places.size))
 
     def _plain(self, picture: Picture) -> Mask:
         """Pixels with three neighbours of their own colour, the picture's edge being one."""
@@ -120,7 +133,9 @@ class _Window:
         lowest, highest = slopes.min(axis=0), slopes.max(axis=0)
         ends_plain = np.zeros(places.size, bool)
         for extreme in (lowest, highest):
-            first = self._steps.take((slopes == extreme).argmax(axis=0))
+            first = self._steps.take(
+                len(_NEIGHBOURS) - ((slopes == extreme) * _PRECEDENCE).max(axis=0)
+            )
             ends_plain |= plain_in_both.take(places + first)
         smoothed: Mask = (level <= 2) & (lowest < 0) & (highest > 0) & ends_plain
         return smoothed
@@ -150,7 +165,7 @@ def _framed(picture: Picture) -> Picture:
 def _any_above(gaps: cv2.typing.MatLike, close: int) -> Mask:
     """Whether a colour channel is further off than this, or alpha is off at all."""
     beyond = np.asarray(cv2.threshold(gaps, close, 255, cv2.THRESH_BINARY)[1], np.uint8)
-    above: Mask = (packed(beyond) != 0) | (packed(np.asarray(gaps, np.uint8)) > 0xFFFFFF)
+    above: Mask = (packed(beyond) != 0) | (packed(np.asarray(gaps, np.uint8)) > _COLOUR_BITS)
     return above
 
 

@@ -26,6 +26,7 @@ _LEAST_EDGE = 4
 _BACKDROP_DRIFT = 12
 _MOST_SHIFTS = 48
 _LEAST_VOTES = 6
+_MOST_BANDS = 8
 _MOST_BLOCKS = 64
 _LINE_OF_TEXT = 16
 # The edges that one more shift, or one more band, has to explain.
@@ -92,7 +93,9 @@ class _Evidence:
 
     def cuts(self) -> list[int]:
         """The cells at which bands begin, and the end of the last."""
-        cuts = self._rough_cuts()
+        cost = _BAND_COST
+        while len(cuts := self._rough_cuts(cost)) > _MOST_BANDS + 1:
+            cost *= 2
         for cut in cuts[1:-1]:
             index = cuts.index(cut)
             left, right = cuts[index - 1], cuts[index + 1]
@@ -116,10 +119,10 @@ class _Evidence:
         ]
         return [run for run in paired if run.top < run.bottom]
 
-    def _rough_cuts(self) -> list[int]:
+    def _rough_cuts(self, band_cost: int) -> list[int]:
         best, starts = np.zeros(len(self._left_of), np.int64), [0]
         for end in range(1, len(best)):
-            scores = best[:end] + self._rough_score(np.arange(end), end) - _BAND_COST
+            scores = best[:end] + self._rough_score(np.arange(end), end) - band_cost
             best[end] = scores.max()
             starts.append(int(scores.argmax()))
         cuts = [len(best) - 1]
