@@ -1,6 +1,7 @@
 """One call: who made it, with which settings, and how long it may take."""
 
 import asyncio
+import copy
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -65,6 +66,11 @@ class Call:
                 hint='Add "caller": {"cwd": "/your/project"} to the parameters.',
             )
         return self.workspace
+
+    def part(self) -> "Call":
+        """The same call, for work that runs beside other work and needs its own deadline."""
+        _ = self.settings
+        return copy.copy(self)
 
     def doing(self, what: str | Callable[[], str]) -> None:
         """Say what is being tried, for the message if time runs out."""

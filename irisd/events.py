@@ -19,7 +19,9 @@ class EventLog:
         self._ring: deque[Event] = deque(maxlen=kept)
         self._published = asyncio.Event()
 
-    def publish(self, kind: EventType, owner: str, session: str | None, data: dict[str, Any]) -> None:
+    def publish(
+        self, kind: EventType, owner: str, session: str | None, data: dict[str, Any]
+    ) -> None:
         self.seq += 1
         self._ring.append(
             Event(seq=self.seq, type=kind, time=_now(), project=owner, session=session, data=data)

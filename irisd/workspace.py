@@ -3,7 +3,7 @@
 import codecs
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +51,7 @@ class Workspace:
         """A place under `.iris/`, which git is told to ignore."""
         ignore = self.root / ".iris" / ".gitignore"
         if not os.path.exists(ignore):
-            write_atomically(ignore, b"/*\n!/baselines/\n")
+            write_atomically(ignore, b"/*\n!/baselines/\n!/flows/\n")
         return ignore.parent.joinpath(*parts)
 
     def source_files(self) -> Iterator[str]:
@@ -80,16 +80,16 @@ def decode_text(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes], *, private: bool = False) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".iris-")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(data)
+                file.writelines([data] if isinstance(data, bytes) else data)
             os.chmod(draft, 0o600 if private else 0o644)
             os.replace(draft, path)
-        except OSError:
+        except BaseException:
             os.unlink(draft)
             raise
     except OSError as error:

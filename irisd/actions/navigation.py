@@ -77,13 +77,34 @@ def _policy_hint(reason: str) -> str:
 
 async def navigate(watch: Watch, action: Navigate) -> None:
     stage = watch.stage
-    window, tab = stage.session.window, stage.tab
+    window = stage.session.window
     url = resolve_url(stage.call, stage.session, action.url)
     require_allowed(window.options.policy, url)
     if url.startswith("file:"):
         await window.guard_files()
     await _begin_leaving(watch)
     watch.describes_page = True
+    failure, is_download = await _go(stage, url)
+    await watch.settle()
+    _require_loaded(watch, url, "" if is_download and window.options.downloads else failure)
+
+
+async def visit(stage: Stage, url: str) -> None:
+    """Open a page anew, with no account of the effect. It returns as the page begins to load."""
+    window, tab = stage.session.window, stage.tab
+    require_allowed(window.options.policy, url)
+    if url.startswith("file:"):
+        await window.guard_files()
+    if "#" in url and not tab.is_blank:
+        await _go(stage, BLANK)  # or it would only be a move within the document
+    page = tab.page_number
+    failure, _ = await _go(stage, url)
+    check_loaded(tab, url, failure, has_left_page=tab.page_number != page)
+
+
+async def _go(stage: Stage, url: str) -> tuple[str, bool]:
+    """Why it failed, if it did, and whether the URL is a download."""
+    tab = stage.tab
     stage.call.doing(f"waiting for {shorten(url, 100)} to answer")
     page = tab.page_number
     try:
@@ -95,10 +116,7 @@ async def navigate(watch: Watch, action: Navigate) -> None:
     failure = reply.get("errorText", "")
     if "loaderId" in reply and "ABORTED" not in failure:
         await _arrival(stage, lambda: tab.page_number != page, None)
-    await watch.settle()
-    _require_loaded(
-        watch, url, "" if reply.get("isDownload") and window.options.downloads else failure
-    )
+    return failure, bool(reply.get("isDownload"))
 
 
 async def travel(watch: Watch, action: Travel) -> None:
@@ -152,11 +170,14 @@ async def _arrival(stage: Stage, has_arrived: Callable[[], bool], seconds: float
 
 
 def _require_loaded(watch: Watch, url: str, failure: str) -> None:
-    tab = watch.tab
-    document = tab.document if failure or watch.has_left_page else None
-    status = (document.status if document else None) or 0
-    if tab.is_error_page:
+    if watch.tab.is_error_page:
         watch.forget_page()
+    check_loaded(watch.tab, url, failure, has_left_page=watch.has_left_page)
+
+
+def check_loaded(tab: Tab, url: str, failure: str = "", *, has_left_page: bool = True) -> None:
+    document = tab.document if failure or has_left_page else None
+    status = (document.status if document else None) or 0
     if document and document.kind == "blocked":
         raise Blocked(f"Blocked {shorten(document.text, 300)}.", hint=_policy_hint(document.text))
     if status >= 400 or "AUTH_CREDENTIALS" in failure:
@@ -166,7 +187,7 @@ def _require_loaded(watch: Watch, url: str, failure: str) -> None:
             if status in (0, 401)
             else "Check the path, and the server's log.",
         )
-    if "ABORTED" in failure and not watch.has_left_page:
+    if "ABORTED" in failure and not has_left_page:
         raise ActionFailed(
             f"{shorten(url, 200)} is not a page: it is a download, or has no content.",
             hint="To save a download, add --downloads DIR.",

@@ -22,6 +22,10 @@ _SECRET_QUERY = re.compile(
 _PASSWORD_FIELD = re.compile(r"pass(?:word|code|phrase)|\bpwd?\b", re.IGNORECASE)
 
 
+def without_secret_queries(text: str) -> str:
+    return _SECRET_QUERY.sub(r"\1[redacted]", text)
+
+
 class Record:
     def __init__(self, call: Call, session: str) -> None:
         self.passwords: list[str] = []
@@ -68,5 +72,5 @@ class Record:
         if isinstance(value, str):
             for password in self.passwords:
                 value = value.replace(password, HIDDEN_VALUE)
-            return _SECRET_QUERY.sub(r"\1[redacted]", value)
+            return without_secret_queries(value)
         return value

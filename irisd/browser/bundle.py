@@ -20,6 +20,17 @@ def hooks(*, service_workers: bool) -> str:
 
 
 @cache
+def still(epoch_ms: int | None, *, runs: bool) -> str:
+    options = json.dumps({"time": epoch_ms, "running": runs})
+    return _named("still", _read("still.js").replace("(OPTIONS)", f"({options})"))
+
+
+@cache
+def components() -> str:
+    return _named("components", _read("components.js"))
+
+
+@cache
 def listeners() -> str:
     return _named("listeners", _read("listeners.js"))
 

@@ -1,8 +1,9 @@
 """Pixels from a tab."""
 
 import asyncio
+import base64
 import io
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from PIL import Image
 from playwright.async_api import Error as PlaywrightError
@@ -34,6 +35,18 @@ async def capture(tab: Tab, area: Area | None) -> Image.Image:
         strip = Area(area.x, area.y + top, area.width, min(_STRIP_PIXELS, area.height - top))
         await asyncio.to_thread(whole.paste, await _shoot(tab, strip), (0, top))
     return whole
+
+
+async def capture_png(tab: Tab, area: Area | None, *, is_in_view: bool, is_scaled: bool) -> bytes:
+    """The same, as a PNG that was quick to make. A caller that compares it need not decode it."""
+    if is_scaled or (area and area.height > _STRIP_PIXELS * 2):
+        encoded, image = io.BytesIO(), await capture(tab, area)
+        await asyncio.to_thread(image.save, encoded, "PNG", compress_level=1)
+        return encoded.getvalue()
+    request: dict[str, object] = {"optimizeForSpeed": True}
+    if area:
+        request |= {"clip": asdict(area) | {"scale": 1}, "captureBeyondViewport": not is_in_view}
+    return base64.b64decode((await tab.channel.send("Page.captureScreenshot", request))["data"])
 
 
 async def _shoot(tab: Tab, area: Area | None) -> Image.Image:

@@ -12,7 +12,7 @@ from irisd.browser.world import Gone, World
 async def uncover(frames: Frames, world: World) -> None:
     """Tell a world of both. It costs a pass over the page, so actions do it only after a miss."""
     with contextlib.suppress(Gone):
-        await _hand_over_closed_roots(world)
+        await hand_over_closed_roots(world)
         request = {
             "expression": bundle.listeners(),
             "uniqueContextId": frames.page_context(world),
@@ -22,7 +22,7 @@ async def uncover(frames: Frames, world: World) -> None:
         await world.channel.send("Runtime.evaluate", request)
 
 
-async def _hand_over_closed_roots(world: World) -> None:
+async def hand_over_closed_roots(world: World) -> None:
     """hooks.js hands over the roots that scripts attach. Those that the HTML declares are here."""
     if world.has_searched_for_roots:
         return

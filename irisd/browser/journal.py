@@ -120,6 +120,10 @@ class Journal:
 
     def wake(self) -> None:
         self.version += 1
+        self.stir()
+
+    def stir(self) -> None:
+        """Have those who wait look again, though nothing has happened that an effect tells."""
         self._woken.set()
         self._woken = asyncio.Event()
 

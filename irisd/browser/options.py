@@ -22,6 +22,15 @@ _HEADER = re.compile(r"([!#$%&'*+.^_`|~\w-]+)\s*:\s*([^\r\n\0]*)", re.ASCII)
 
 
 @dataclass(frozen=True)
+class Still:
+    """A page made for a capture: its clock and random numbers are the same each time."""
+
+    epoch_ms: int | None  # None for the real date
+    # Whether its clock follows the real one until the capture, as actions need.
+    runs: bool = False
+
+
+@dataclass(frozen=True)
 class Fixed:
     """What a browser context is made with. Changing any of it takes a new one."""
 
@@ -33,6 +42,7 @@ class Fixed:
     service_workers: bool = False
     accepts_downloads: bool = False
     is_gated: bool = False
+    still: Still | None = None
 
     @property
     def is_users_chrome(self) -> bool:
@@ -80,7 +90,7 @@ async def resolve_options(
     if options.viewport is None and not fixed.is_users_chrome:
         options = replace(options, viewport=_size(call.settings[known.VIEWPORT]))
     if flags.device:
-        device, viewport = await _device(pool, flags.device)
+        device, viewport = await find_device(pool, flags.device)
         fixed, options = replace(fixed, device=device), replace(options, viewport=viewport)
     if flags.viewport:
         options = replace(options, viewport=_size(flags.viewport))
@@ -163,7 +173,7 @@ def _size(text: str) -> tuple[int, int]:
     return int(size[1]), int(size[2])
 
 
-async def _device(pool: BrowserPool, name: str) -> tuple[dict[str, Any], tuple[int, int]]:
+async def find_device(pool: BrowserPool, name: str) -> tuple[dict[str, Any], tuple[int, int]]:
     if name.lower() in _PRESETS:
         return {}, _PRESETS[name.lower()]
     device = await pool.device(name)

@@ -18,6 +18,13 @@ from irisd_protocol.errors import NoBrowser
 _LINGER_SECONDS = 20
 _LAUNCH_MS = 30_000
 _CLOSE_SECONDS = 5
+_CAPTURE_FLAGS = (
+    "--blink-settings=imageAnimationPolicy=2",  # a GIF or an SVG image shows its first frame
+    "--disable-partial-raster",  # or an edge would depend on what was repainted last
+    "--disable-checker-imaging",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+)
 _SANDBOX_TROUBLE = re.compile(
     r"sandboxing failed|No usable sandbox|SUID sandbox|namespace|sandbox/linux|zygote_host", re.I
 )
@@ -29,6 +36,7 @@ class Launch:
     headless: bool = True
     sandbox: bool = True
     env: tuple[tuple[str, str], ...] = ()
+    for_captures: bool = False
 
 
 @dataclass(frozen=True)
@@ -159,6 +167,8 @@ def _is_driver_gone(error: Exception) -> bool:
 
 def _launch_arguments(launch: Launch) -> dict[str, Any]:
     flags = [f"--host-resolver-rules={RESOLVER_RULES}"]
+    if launch.for_captures:
+        flags += _CAPTURE_FLAGS
     if not launch.headless:
         flags.append("--auto-open-devtools-for-tabs")
     inherited = {

@@ -84,6 +84,7 @@ class Session:
             opening or url,
             opening is not None,
         )
+        options = self._adjusted(options)
         sign_in = signin.load(call.files("--auth"), flags.auth) if flags.auth else None
         if old is None:
             await self._replace_window(options, sign_in)
@@ -119,6 +120,10 @@ class Session:
         window, self._window = self._window, None
         if window:
             await window.close()
+
+    def _adjusted(self, options: Options) -> Options:
+        """A scratch session adds its own."""
+        return options
 
     async def _replace_window(self, options: Options, sign_in: dict[str, Any] | None) -> None:
         """The old window stays until the new one is up, so a failure loses nothing."""

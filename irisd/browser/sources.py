@@ -6,22 +6,22 @@ import contextlib
 import os
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 from irisd.browser import sourcemap
+from irisd.browser.fetch import fetch
 from irisd.browser.journal import Position
 from irisd.browser.policy import origin_of
 from irisd.browser.session import Session
 from irisd.browser.world import Gone
+from irisd.sourcefiles import SourceFiles, read_source, shares_path
 from irisd.workspace import Workspace, decode_text
 from irisd_protocol.shapes import Source
 
 _MAP_COMMENT = re.compile(r"[#@] sourceMappingURL=([^\s*]+)\s*(?:\*/)?\s*$")
 _LIBRARY = re.compile(r"node_modules/|bower_components/|/vendor/|/\.vite/|/@vite/|/@react-refresh")
 _FETCH_SECONDS = 2
-_LARGEST_FILE = 30_000_000
 
 
 class Sources:
@@ -30,16 +30,17 @@ class Sources:
     def __init__(self, session: Session, workspace: Workspace | None) -> None:
         self._session = session
         self._workspace = workspace
+        self.files = SourceFiles(workspace) if workspace else None
         self._texts: dict[str, str | None] = {}
         self._found: dict[Position, Source] = {}
 
     async def of_stack(self, stack: Sequence[Position]) -> Source | None:
         """The topmost frame that is the project's own code, else the topmost."""
         for position in [at for at in stack if not _LIBRARY.search(at.url)][:3]:
-            source = await self._of_position(position)
+            source = await self.of_position(position)
             if not _LIBRARY.search(source.file):
                 return source
-        return await self._of_position(stack[0]) if stack else None
+        return await self.of_position(stack[0]) if stack else None
 
     async def locate(self, at: Position, text: str | None, map_url: str | None) -> Source:
         """`text` is the whole of what was served from `at.url`, if it is known."""
@@ -63,7 +64,7 @@ class Sources:
         """A dev server names the file but may have compiled it, and then the line is not known."""
         on_disk, file = None, Path(path)
         if self._workspace and self._workspace.contains(file):
-            on_disk = await asyncio.to_thread(_read, file)
+            on_disk = await asyncio.to_thread(read_source, file)
             path = self._workspace.relative(file)
         is_same = on_disk is not None and _line_of(on_disk, line) == _line_of(served, line)
         return Source(file=path, line=line + 1 if is_same else None)
@@ -82,18 +83,18 @@ class Sources:
                 self._texts[url] = await self._fetch(url, url)
         return self._texts[url]
 
-    async def _of_position(self, at: Position) -> Source:
+    async def of_position(self, at: Position) -> Source:
         if at not in self._found:
             text = await self.served_text(at.url)
-            tail = text[text.rfind("sourceMappingURL=") - 2 :] if text else ""
-            comment = _MAP_COMMENT.match(tail)
-            self._found[at] = await self.locate(at, text, comment[1] if comment else None)
+            self._found[at] = await self.locate(at, text, map_url_in(text))
         return self._found[at]
 
     async def _from_browser(self, url: str) -> str | None:
         tab = self._session.tab
         if tab.dialog or tab.loss:
             return None
+        if (resource := tab.resources.find(url)) and (text := await resource.text()):
+            return text
         for world in await tab.frames.all():
             with contextlib.suppress(Gone):
                 request = {"frameId": world.frame_id, "url": url}
@@ -112,69 +113,43 @@ class Sources:
         window = self._session.window
         if window.options.policy.refusal(url) or origin_of(url) != origin_of(named_by):
             return None
-        with contextlib.suppress(Exception):
-            if url.startswith("file:"):
-                return await asyncio.to_thread(_read, Path(unquote(urlsplit(url).path)))
-            reply = await window.context.request.get(
-                url, max_redirects=0, timeout=_FETCH_SECONDS * 1000
-            )
-            body = await reply.body() if reply.ok else None
-            await reply.dispose()
-            return decode_text(body) if body and len(body) < _LARGEST_FILE else None
-        return None
+        if url.startswith("file:"):
+            return await asyncio.to_thread(read_source, Path(unquote(urlsplit(url).path)))
+        fetched = await fetch(window, url, _FETCH_SECONDS)
+        return decode_text(fetched.body) if fetched and fetched.body else None
 
     def _in_project(self, url: str, line: int, text: str | None) -> Source:
         """A file counts only if that very line is the same in it, or its whole path matches."""
-        path = unquote(urlsplit(url).path)
-        path += (
-            "index.html" if path.endswith("/") else "" if "." in os.path.basename(path) else ".html"
-        )
-        parts = [part for part in path.split("/") if part not in ("", ".", "..")]
+        parts = path_parts(url)
         served = _line_of(text, line) if text else None
-        for name in self._candidates(parts):
-            assert self._workspace
-            on_disk = _line_of(_read(self._workspace.root / name) or "", line)
-            shares_path = _shared_tail(name, parts) == min(len(parts), len(Path(name).parts))
-            if on_disk == served if served else on_disk is not None and shares_path:
+        for name in self.files.ending_like(parts) if self.files else []:
+            assert self.files
+            on_disk = _line_of(self.files.read(name) or "", line)
+            if on_disk == served if served else on_disk is not None and shares_path(name, parts):
                 return Source(file=name, line=line + 1)
         return Source(file=re.sub(r"[?#].*", "", url), line=line + 1)
 
-    def _candidates(self, parts: list[str]) -> list[str]:
-        if not self._workspace or not parts:
-            return []
-        root = self._workspace.root
-        named = [name for name in self._files if os.path.basename(name) == parts[-1]]
-        direct = [root.joinpath(*parts), Path("/", *parts)]
-        named += [
-            os.path.relpath(path, root)
-            for path in direct
-            if self._workspace.contains(path) and os.path.isfile(path)
-        ]
-        return sorted(set(named), key=lambda name: (-_shared_tail(name, parts), len(name), name))[
-            :20
-        ]
 
-    @cached_property
-    def _files(self) -> list[str]:
-        return list(self._workspace.source_files()) if self._workspace else []
+def path_parts(url: str) -> list[str]:
+    """The path of the file that a static server would answer a URL with."""
+    path = unquote(urlsplit(url).path)
+    path += "index.html" if path.endswith("/") else "" if "." in os.path.basename(path) else ".html"
+    return [part for part in path.split("/") if part not in ("", ".", "..")]
 
 
-def _shared_tail(name: str, parts: list[str]) -> int:
-    pairs = list(zip(reversed(Path(name).parts), reversed(parts), strict=False))
-    return next((count for count, (a, b) in enumerate(pairs) if a != b), len(pairs))
+def map_url_in(text: str | None) -> str | None:
+    tail = text[text.rfind("sourceMappingURL=") - 2 :] if text else ""
+    comment = _MAP_COMMENT.match(tail)
+    return comment[1] if comment else None
+
+
+def is_library(path: str) -> bool:
+    return _LIBRARY.search(path) is not None
 
 
 def _line_of(text: str, line: int) -> str | None:
     lines = text.split("\n", line + 1)
     return lines[line].strip() if 0 <= line < len(lines) else None
-
-
-def _read(path: Path) -> str | None:
-    try:
-        is_readable = path.is_file() and path.stat().st_size < _LARGEST_FILE
-        return decode_text(path.read_bytes()) if is_readable else None
-    except OSError:
-        return None
 
 
 def _decode_data_url(url: str) -> str | None:

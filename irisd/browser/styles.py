@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import Any
 
+from irisd.browser.cascade import Declaration
 from irisd.browser.journal import Position
-from irisd.browser.refs import Handle
 from irisd.browser.sources import Sources
-from irisd.browser.world import Channel, Gone
+from irisd.browser.world import Channel, Gone, World
 from irisd_protocol.shapes import Source
 
 Json = dict[str, Any]
@@ -20,16 +20,18 @@ class Stylesheets:
         self._sources = sources
         self._texts: dict[str, str] = {}
 
-    async def matched(self, handle: Handle) -> Json:
-        element = await handle.world.evaluate(f"iris.held({handle.number})")
+    async def matched(self, world: World, expression: str) -> Json:
+        """`expression` gives the element, in our isolated world."""
+        element = await world.evaluate(expression)
         if "objectId" not in element:
             raise Gone("the element was replaced")
         await self._channel.send("DOM.getDocument", {"depth": 0})
         node = await self._channel.send("DOM.requestNode", {"objectId": element["objectId"]})
         return await self._channel.send("CSS.getMatchedStylesForNode", node)
 
-    async def source(self, sheet: str, line: int, column: int) -> Source | None:
+    async def source_of(self, declaration: Declaration) -> Source | None:
         """None where there is no sure source, as for a style that a script built."""
+        sheet, line, column = declaration.sheet or "", declaration.line, declaration.column
         header = self.headers.get(sheet)
         if header is None:
             return None

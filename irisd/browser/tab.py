@@ -14,6 +14,7 @@ from irisd.browser.frames import REPORT_BINDING, Frames
 from irisd.browser.journal import Entry, Journal
 from irisd.browser.policy import UrlPolicy
 from irisd.browser.recorder import Recorder
+from irisd.browser.resources import Resources
 from irisd.browser.world import Channel, Gone
 from irisd_protocol.errors import PageLost
 
@@ -38,6 +39,7 @@ class Tab:
         self.title = ""
         self.frames = Frames(page, self._listen)
         self.recorder = Recorder(journal, policy)
+        self.resources = Resources(journal.stir)
         self.is_error_page = False
         self.is_popup = False
         self.is_borrowed = False
@@ -160,6 +162,7 @@ class Tab:
 
     def _listen(self, channel: Channel) -> None:
         self.recorder.listen(channel)
+        self.resources.listen(channel)
         if channel is not self.channel:
             return
         channel.on("Page.frameRequestedNavigation", self._on_requested)
@@ -193,6 +196,7 @@ class Tab:
         frame = event["frame"]
         if "parentId" not in frame:
             self.recorder.start_page(next(_page_numbers), frame["loaderId"])
+            self.resources.start_page(frame["loaderId"])
             self.title = ""
             self.is_error_page = "unreachableUrl" in frame
             self._has_navigated = True

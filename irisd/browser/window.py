@@ -57,6 +57,8 @@ class Window:
             self.context.on("dialog", lambda _: None)
         else:
             self.context = await browser.new_context(**await self._context_arguments(sign_in))
+            if still := fixed.still:
+                await self.context.add_init_script(bundle.still(still.epoch_ms, runs=still.runs))
             await asyncio.gather(
                 self.context.add_init_script(self._hooks), self.context.grant_permissions([])
             )
@@ -79,6 +81,13 @@ class Window:
         """Only a `file:` page can load files, so their requests are watched from the first one."""
         self._shows_files = True
         await self._update_routing()
+
+    async def identify(self) -> tuple[str, str]:
+        """The browser's build, and the platform that it draws on."""
+        version = await self.current.channel.send("Browser.getVersion")
+        agent = version["userAgent"]
+        platform = "darwin" if "Macintosh" in agent else "win32" if "Windows" in agent else "linux"
+        return version["product"], platform
 
     @property
     def live_tabs(self) -> list[Tab]:
@@ -122,6 +131,7 @@ class Window:
         )
         return {
             **fixed.device,
+            **({"locale": "en-US", "timezone_id": "UTC"} if fixed.still else {}),
             "viewport": {"width": width, "height": height},
             "color_scheme": self.options.color_scheme,
             "ignore_https_errors": fixed.ignore_https_errors,

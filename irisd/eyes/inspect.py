@@ -3,11 +3,11 @@
 from irisd.actions.locate import locate
 from irisd.actions.stage import Stage
 from irisd.actions.summary import shorten
+from irisd.browser.cascade import Declaration, winners
 from irisd.browser.refs import Handle
 from irisd.browser.sources import Sources
 from irisd.browser.styles import stylesheets
 from irisd.browser.world import Gone
-from irisd.eyes.cascade import Declaration, winners
 from irisd_protocol.errors import InvalidValue
 from irisd_protocol.operations.eyes import Inspection, InspectParams, Style
 from irisd_protocol.shapes import Box
@@ -49,7 +49,7 @@ async def inspect(stage: Stage, params: InspectParams) -> Inspection:
 async def _styles(stage: Stage, handle: Handle, asked: list[str]) -> list[Style]:
     sources = Sources(stage.session, stage.call.workspace)
     async with stylesheets(handle.world.channel, sources) as sheets:
-        won = winners(await sheets.matched(handle))
+        won = winners(await sheets.matched(handle.world, f"iris.held({handle.number})"))
         chosen = {name: _declaration_of(name, won) for name in asked} or _that_matter(won)
         values = await handle.world.call(
             "computed", {"number": handle.number, "names": list(chosen)}
@@ -67,10 +67,7 @@ async def _styles(stage: Stage, handle: Handle, asked: list[str]) -> list[Style]
                     "browser default" if declaration.is_default else shorten(declaration.rule, 120)
                 )
                 style.inherited = declaration.is_inherited
-                if declaration.sheet:
-                    style.source = await sheets.source(
-                        declaration.sheet, declaration.line, declaration.column
-                    )
+                style.source = await sheets.source_of(declaration)
             styles.append(style)
     return styles
 

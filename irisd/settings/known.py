@@ -169,7 +169,9 @@ STABILIZATION_DELAY = Setting(
 CAPTURE_TIME = Setting(
     "visual.capture.time",
     None,
-    _shaped(r"now|\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?)?", "2025-01-15T10:00:00Z"),
+    _shaped(
+        r"now|\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?(Z|[+-]\d\d:\d\d)?)?", "2025-01-15T10:00:00Z"
+    ),
     "2025-01-15T10:00:00Z",
     "The date that a captured page sees, or `now`.",
 )

@@ -1,19 +1,21 @@
 """A page state. Its nodes are in document order, so a subtree is a run of numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 from irisd.state.hashed import stable_class
 from irisd_protocol.shapes import Box
 
+T = TypeVar("T")
 Rgba = tuple[int, int, int, int]
 
-CONTROL_ROLES = frozenset(
-    "button link textbox searchbox spinbutton combobox slider checkbox radio switch file listbox "
-    "option menuitem menuitemcheckbox menuitemradio tab treeitem".split()
-)
+CONTROL_ROLES = {
+    *("button", "link", "textbox", "searchbox", "spinbutton", "combobox", "slider"),
+    *("checkbox", "radio", "switch", "file", "listbox", "option", "menuitem"),
+    *("menuitemcheckbox", "menuitemradio", "tab", "treeitem"),
+}
 PICTURE_TAGS = frozenset({"img", "svg", "canvas", "video", "iframe", "embed", "object", "math"})
 
 
@@ -150,6 +152,7 @@ class PageState:
     sheets: dict[str, str] = field(default_factory=dict)
     modules: dict[str, str] = field(default_factory=dict)
     is_cut: bool = False
+    derived: dict[object, object] = field(default_factory=dict)
 
     def within(self, node: Node) -> list[Node]:
         return self.nodes[node.number : node.end]
@@ -173,6 +176,18 @@ class PageState:
         spelt = {node.classes for node in self.nodes}
         classes = {f".{stable_class(name)}" for each in spelt for name in each.split()}
         return frozenset(classes | {f"#{node.id}" for node in self.nodes if node.id})
+
+
+def per_state(work: Callable[[PageState], T]) -> Callable[[PageState], T]:
+    """Work something out once for each state. Today's new state is the next look's old one."""
+
+    @wraps(work)
+    def remembered(state: PageState) -> T:
+        if work not in state.derived:
+            state.derived[work] = work(state)
+        return cast("T", state.derived[work])
+
+    return remembered
 
 
 def build_nodes(rows: list[list[Any]], looks: list[dict[str, str]]) -> list[Node]:

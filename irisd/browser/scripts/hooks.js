@@ -1,4 +1,4 @@
-// The only script that runs in the page's own world. It follows cause through timers, requests
+// Runs in the page's own world, in every session. It follows cause through timers, requests
 // and messages, so that a debounced handler counts as an action's work and a poller does not.
 // It defines no global: our isolated world talks to it through events on `performance`.
 (function install(options) {

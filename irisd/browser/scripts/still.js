@@ -6,11 +6,14 @@
   const COARSE_FRAME_MS = 250;
   const COARSE_UNTIL_MS = 2000;
   const BUSY_READS = 200000;
+  const OFF_THREAD_MS = 2000;
+  const FIRST_MESSAGE_MS = 500;
 
   const bridge = performance;
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
   const { CustomEvent, Date: RealDate, Proxy, reportError, setInterval: realInterval } = window;
-  const { clearInterval: clearRealInterval } = window;
+  const { clearInterval: clearRealInterval, Promise: RealPromise } = window;
+  const { then } = Promise.prototype;
   const { apply, construct } = Reflect;
   const { parse, stringify } = JSON;
   const realNow = bridge.now.bind(bridge);
@@ -149,6 +152,41 @@
   ]) {
     hook(owner, name, (native, self, args) => (requests++, apply(native, self, args)));
   }
+
+  // Work that goes on outside the page's thread, each with the real time at which to give up.
+  const awaited = new Map();
+  function expect(key, types, milliseconds = OFF_THREAD_MS) {
+    awaited.set(key, realNow() + milliseconds);
+    requests++;
+    const done = () => awaited.delete(key);
+    if (key instanceof RealPromise) then.call(key, done, done);
+    for (const type of types) listen.call(key, type, done, { once: true });
+    return key;
+  }
+  const promising = [
+    [Response.prototype, "json", "text", "blob", "arrayBuffer"],
+    [window, "createImageBitmap"],
+    [HTMLImageElement.prototype, "decode"],
+    [WebAssembly, "instantiate", "instantiateStreaming"],
+    [window.SubtleCrypto?.prototype, "digest", "decrypt", "importKey"],
+  ];
+  for (const [owner, ...names] of promising) {
+    for (const name of names) hook(owner, name, (...call) => expect(apply(...call), []));
+  }
+  hook(IDBFactory.prototype, "open", (...call) => expect(apply(...call), ["success", "error"]));
+  hook(IDBDatabase.prototype, "transaction", (...call) =>
+    expect(apply(...call), ["complete", "abort"]),
+  );
+  // These may well have nothing to say, so they get less time.
+  for (const name of ["Worker", "WebSocket", "EventSource"]) {
+    window[name] = window[name].prototype.constructor = new Proxy(window[name], {
+      construct: (...call) => expect(construct(...call), ["message", "error"], FIRST_MESSAGE_MS),
+    });
+  }
+  hook(Worker.prototype, "postMessage", (native, worker, args) =>
+    apply(native, expect(worker, ["message", "error"], FIRST_MESSAGE_MS), args),
+  );
+
   hook(IntersectionObserver.prototype, "observe", (native, self, args) => {
     followsScroll = true;
     return apply(native, self, args);
@@ -176,7 +214,12 @@
   if (options.running) letRun();
 
   const answers = {
-    status: () => ({ time, requests, followsScroll: followsScroll || Boolean(window.onscroll) }),
+    status: () => ({
+      time,
+      requests,
+      waiting: [...awaited.values()].filter((due) => due > realNow()).length,
+      followsScroll: followsScroll || Boolean(window.onscroll),
+    }),
     step: (until) => ({ ran: runNext(until), requests }),
     stop() {
       clearRealInterval(pump);

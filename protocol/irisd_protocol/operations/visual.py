@@ -7,7 +7,7 @@ from pydantic import Field
 from irisd_protocol.findings import Change, Severity
 from irisd_protocol.operation import Cli, Command, Model, Operation, Params, Result, Sparse
 from irisd_protocol.operations.sessions import BrowserOptions, SessionName
-from irisd_protocol.shapes import Box, Problem
+from irisd_protocol.shapes import Problem
 
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 ReportFormat = Literal["html", "json", "junit", "markdown"]

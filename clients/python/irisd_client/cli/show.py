@@ -205,7 +205,11 @@ def _history(out: Terminal, result: Json) -> None:
             run["instruction"][:100],
             (f"  {run['summary'][:100]}", "dim"),
         )
-        if run.get("results"):
+        if run.get("results") and run["kind"] == "visual":
+            from irisd_client.cli.show_visual import show_past_comparisons
+
+            show_past_comparisons(out, run["results"])
+        elif run.get("results"):
             show_run(out, {"executed": True, "results": run["results"], "goalMet": None})
     if result["more"]:
         out.line(("… and older ones. Use --limit.", "dim"))

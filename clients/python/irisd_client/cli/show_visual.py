@@ -37,7 +37,7 @@ def show_change(out: Terminal, change: Json, indent: str = "") -> None:
 
 
 def _title(result: Json) -> str:
-    return f"{result['page']} {result['device']}" + " dark" * (result["colorScheme"] == "dark")
+    return f"{result['page']} {result['device']}{' dark' * (result['colorScheme'] == 'dark')}"
 
 
 def _visual_diff(out: Terminal, report: Json) -> None:
@@ -49,7 +49,9 @@ def _visual_diff(out: Terminal, report: Json) -> None:
             continue
         remark = {"new": "new baseline", "updated": "baseline updated"}.get(status, "")
         remark = result["error"]["message"] if "error" in result else remark
-        out.line(PASSED if result["passed"] else FAILED, f" {_title(result)}", f"  {remark}".rstrip())
+        out.line(
+            PASSED if result["passed"] else FAILED, f" {_title(result)}", f"  {remark}".rstrip()
+        )
         if "error" in result and result["error"]["hint"]:
             out.line((f"  {result['error']['hint']}", "dim"))
         changes = result["changes"]
@@ -79,6 +81,13 @@ def _visual_diff(out: Terminal, report: Json) -> None:
     if report.get("pruned"):
         out.line(f"Pruned {counted(len(report['pruned']), 'unused baseline')}.")
     out.line(("Report: ", "dim"), short_path(report["reportPath"]))
+
+
+def show_past_comparisons(out: Terminal, results: list[Json]) -> None:
+    for result in results:
+        out.line(f"  {result['status']:<8}{_title(result)}")
+        for change in result["changes"]:
+            show_change(out, change, "    ")
 
 
 def _approve(out: Terminal, result: Json) -> None:

@@ -12,8 +12,10 @@ import {
   setValue,
 } from "./fields.js";
 import { find } from "./find.js";
+import { boxesOf, countMatches, mask, spread, storedData } from "./framing.js";
 import { listenFirst } from "./guard.js";
 import { readLines } from "./lines.js";
+import { hold, stir } from "./motion.js";
 import { labelOf } from "./names.js";
 import { outline } from "./outline.js";
 import { describe, held } from "./refs.js";
@@ -21,6 +23,7 @@ import { isPassword, valueOf } from "./roles.js";
 import { pageScroller, scroll } from "./scrolling.js";
 import { begin, end, expectsMore, nextFrame, settle } from "./settle.js";
 import { intersect, isDialog, isShown, modalAmong, viewportBox } from "./sight.js";
+import { describeNodes, handOver, matchRules, nodeElement, readState } from "./state.js";
 import { allElements, allRoots, closest, contains, shorten } from "./tree.js";
 import { FIT, fold, hasPhrase, likeness, phrase } from "./wording.js";
 
@@ -75,7 +78,7 @@ function frameStates() {
 }
 
 /** Where secrets stand on screen, so that a screenshot can cover them. */
-function secretBoxes({ values }) {
+function secretHolders(values) {
   const holds = (text) => values.some((value) => text.toLowerCase().includes(value.toLowerCase()));
   const fields = allElements().filter(
     (at) =>
@@ -85,9 +88,7 @@ function secretBoxes({ values }) {
   );
   const echoes = readLines(document.documentElement).filter((line) => holds(line.text));
   const tightest = ({ hosts }) => hosts.findLast((host) => holds(host.textContent)) ?? hosts[0];
-  return [...fields, ...echoes.map(tightest)].map((element) =>
-    asBox(element.getBoundingClientRect()),
-  );
+  return [...fields, ...echoes.map(tightest)];
 }
 
 function pageGeometry() {
@@ -102,6 +103,7 @@ function pageGeometry() {
     scrollHeight,
     width: innerWidth,
     height: innerHeight,
+    isScaled: devicePixelRatio !== 1 || visualViewport.scale !== 1,
     isDark: matchMedia("(prefers-color-scheme: dark)").matches,
     hiddenInPane: view ? pane.scrollHeight - pane.clientHeight : 0,
   };
@@ -183,7 +185,21 @@ globalThis.iris = {
   matchOptions,
   selectOptions,
   frameStates,
-  secretBoxes,
+  secretBoxes: ({ values }) => secretHolders(values).map((at) => asBox(at.getBoundingClientRect())),
+  stir,
+  hold,
+  spread,
+  mask: (request) => mask(request, secretHolders),
+  countMatches,
+  boxesOf,
+  storedData,
+  readState: (request) => readState(request, frameNumbers),
+  matchRules,
+  describeNodes,
+  nodeElement,
+  handOver,
+  links: () =>
+    allElements().flatMap((at) => (at.matches("a[href]:not([download])") ? at.href : [])),
   pageGeometry,
   loadLazyImages,
   held,

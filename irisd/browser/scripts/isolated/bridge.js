@@ -1,4 +1,4 @@
-// The isolated world's side of the line to hooks.js and listeners.js.
+// The isolated world's side of the line to the scripts in the page's own world.
 
 export const closedRoots = new WeakMap();
 export const clickListeners = new WeakSet();
@@ -9,12 +9,15 @@ performance.addEventListener("iris:root", ({ relatedTarget }) => adoptRoot(relat
 performance.addEventListener("iris:listens", (event) => clickListeners.add(event.relatedTarget));
 
 /** Undefined where the hooks do not run, as in a frame sandboxed without scripts. */
-export function ask(question, argument) {
+export function ask(question, argument, line = "iris:ask") {
   answer = undefined;
   const detail = JSON.stringify([question, argument]);
-  performance.dispatchEvent(new CustomEvent("iris:ask", { detail }));
+  performance.dispatchEvent(new CustomEvent(line, { detail }));
   return answer;
 }
+
+/** The same, of still.js. */
+export const askClock = (question, argument) => ask(question, argument, "iris:clock");
 
 export function adoptRoot(root) {
   if (root instanceof ShadowRoot) closedRoots.set(root.host, root);

@@ -12,7 +12,8 @@ const HUES = [
 ];
 let painter;
 
-function rgba(colour) {
+/** Any CSS colour as `[red, green, blue, alpha]`, each to 1. */
+export function rgba(colour) {
   painter ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   painter.clearRect(0, 0, 1, 1);
   painter.fillStyle = colour;

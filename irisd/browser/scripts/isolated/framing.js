@@ -50,7 +50,10 @@ function unroll(pane) {
   }
 }
 
-/** Get the whole page laid out and painted, as if someone had scrolled through it. */
+/**
+ * Get the whole page laid out and painted, as if someone had scrolled through it. True if
+ * that may have set the page to work.
+ */
 export async function spread({ followsScroll }) {
   const pane = mainPane();
   const scroller = pane ?? document.scrollingElement ?? document.documentElement;
@@ -65,15 +68,11 @@ export async function spread({ followsScroll }) {
   }
   if (scrollTop || (followsScroll && isTall)) scroller.scrollTo({ top: 0, behavior: "instant" });
   if (pane) unroll(pane);
-  if (isTall) {
-    for (const element of allElements()) {
-      const isSkipped = element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true });
-      if (isSkipped === false && getComputedStyle(element).contentVisibility === "auto") {
-        force(element, { "content-visibility": "visible" });
-      }
-    }
-    await realFrame();
-  }
+  const skipped = (isTall ? allElements() : []).filter(
+    (element) => getComputedStyle(element).contentVisibility === "auto",
+  );
+  for (const element of skipped) force(element, { "content-visibility": "visible" });
+  return Boolean(pane) || (isTall && followsScroll) || skipped.length > 0;
 }
 
 /** Null if the selector is not valid. */
@@ -133,8 +132,9 @@ export async function storedData() {
   try {
     const databases = await indexedDB.databases();
     const entries = [localStorage, sessionStorage].map((store) => Object.entries(store).sort());
-    return { local: entries[0], other: entries[1].length + databases.length + name.length };
+    const other = entries[1].length + databases.length + name.length;
+    return { origin: location.origin, local: entries[0], other };
   } catch {
-    return { local: [], other: 0 }; // an opaque origin has no storage
+    return { origin: "", local: [], other: 0 }; // an opaque origin has no storage
   }
 }

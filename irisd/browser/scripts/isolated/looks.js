@@ -90,18 +90,3 @@ export function looksReader(groups) {
     return looks;
   };
 }
-
-const colours = new Map();
-let palette;
-
-/** Any CSS colour as `[red, green, blue, alpha]`, each to 255. */
-export function asRgba(colour) {
-  if (!colours.has(colour)) {
-    palette ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    palette.clearRect(0, 0, 1, 1);
-    palette.fillStyle = colour;
-    palette.fillRect(0, 0, 1, 1);
-    colours.set(colour, [...palette.getImageData(0, 0, 1, 1).data]);
-  }
-  return colours.get(colour);
-}

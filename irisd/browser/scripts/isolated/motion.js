@@ -6,7 +6,6 @@ const MOST_TIMERS = 20000;
 const MEDIA_SECONDS = 3;
 const SVG_SECONDS = 600;
 
-const loading = new Set();
 const finished = new WeakSet();
 
 const nextTask = () =>
@@ -60,22 +59,35 @@ function startLoading(elements) {
       element.loading = "eager";
       count++;
     }
-    if (element.localName === "img" && !element.complete && !loading.has(element)) {
-      loading.add(element);
-      count++;
-    }
   }
   return count;
 }
 
-/** One round towards rest. It is busy if anything moved, since that may start more. */
-export async function stir({ until }) {
+let horizon = null;
+let hasMutated = false;
+
+/**
+ * One round towards rest. `hasWork` is what will come to an end, and `isStirring` what may not.
+ * The page's clock goes `span` further, counted from the first round.
+ */
+export async function stir({ span, isFirst, endsAnimations }) {
+  if (horizon === null) {
+    const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+    new MutationObserver(() => (hasMutated = true)).observe(document, everything);
+  }
   askClock("stop");
-  const timers = await runTimers(until);
-  const moved = startLoading(allElements()) + endAnimations(allRoots());
-  const isLoading = document.fonts.status === "loading";
-  return { isBusy: timers + moved > 0 || isLoading, isLoading, ...askClock("status") };
+  if (isFirst || horizon === null) horizon = (askClock("status")?.time ?? 0) + span;
+  const started = startLoading(allElements());
+  hasMutated = false;
+  await realFrame();
+  const ranTimers = !askClock("status")?.waiting && (await runTimers(horizon)) > 0;
+  const ended = endsAnimations ? endAnimations(allRoots()) : 0;
+  const status = askClock("status");
+  const hasWork = ranTimers || started > 0 || status?.waiting > 0 || isParsing();
+  return { ...status, ranTimers, hasWork, isStirring: hasMutated || ended > 0 };
 }
+
+const isParsing = () => document.readyState === "loading";
 
 function restMedia(video) {
   video.autoplay = false;
@@ -89,7 +101,7 @@ function restMedia(video) {
 }
 
 /** The last step before a capture. */
-export async function hold() {
+export async function hold({ endsAnimations }) {
   askClock("hold");
   const waits = [];
   for (const element of allElements()) {
@@ -102,17 +114,6 @@ export async function hold() {
     else if (element.localName === "img") element.decoding = "sync";
   }
   focusedElement()?.style?.setProperty("caret-color", "transparent", "important");
-  endAnimations(allRoots());
+  if (endsAnimations) endAnimations(allRoots());
   await within(MEDIA_SECONDS, Promise.all(waits));
 }
-
-/** Whether something that will end is still moving. This one only reads. */
-export const isInTransition = () =>
-  document
-    .getAnimations()
-    .some(
-      (each) =>
-        each.playState === "running" &&
-        each.timeline === document.timeline &&
-        Number.isFinite(each.effect.getComputedTiming().endTime),
-    );

@@ -1,7 +1,8 @@
 // The page state: every element with its identity, box and looks. It only reads, and it holds no
 // field's value and nothing that is masked.
+import { rgba } from "./colours.js";
 import { masked, ours } from "./framing.js";
-import { asRgba, briefUrl, digest, looksReader } from "./looks.js";
+import { briefUrl, digest, looksReader } from "./looks.js";
 import { buttonCaption, nameOf, placeholderOf, selectorOf } from "./names.js";
 import { describe } from "./refs.js";
 import { isControlRole, roleOf } from "./roles.js";
@@ -62,6 +63,16 @@ function addContent(more, element, tag) {
   if (states.length && tag !== "form") more.states = states.join(" ");
 }
 
+/** Whether letters are drawn with more than their `color`. */
+const hasInkEffect = (style, looks) =>
+  style.webkitTextFillColor !== looks.color || style.webkitTextStrokeWidth !== "0px";
+
+function isDark({ colorScheme }) {
+  const schemes = `${colorScheme} ${document.querySelector("meta[name=color-scheme]")?.content}`;
+  const isAsked = matchMedia("(prefers-color-scheme: dark)").matches;
+  return /dark/.test(schemes) && (isAsked || !/light/.test(schemes));
+}
+
 /** Where a positioned pseudo-element lies, if its host is what it is placed against. */
 function pseudoBox(style, looks, host, hostBox) {
   const [left, top, width, height] = ["left", "top", "width", "height"].map((side) =>
@@ -84,6 +95,12 @@ export function readState({ groups }, frameNumbers) {
     .map((element) => squeeze(element.textContent))
     .filter(Boolean);
   const unmasked = (name) => (maskedTexts.some((text) => name.includes(text)) ? "" : name);
+  const animated = new Set(
+    allRoots()
+      .flatMap((root) => root.getAnimations())
+      .filter((animation) => animation.playState === "running")
+      .map((animation) => animation.effect.target),
+  );
   [elements, numbers] = [[], new WeakMap()];
 
   function numberOf(looks) {
@@ -92,7 +109,7 @@ export function readState({ groups }, frameNumbers) {
       looksNumbers.set(key, looksList.push(looks) - 1);
       for (const name in looks) {
         if (name.endsWith("color") && looks[name] !== "auto") {
-          colours[looks[name]] ??= asRgba(looks[name]);
+          colours[looks[name]] ??= rgba(looks[name]).map((part) => Math.round(part * 255));
         }
       }
     }
@@ -133,7 +150,7 @@ export function readState({ groups }, frameNumbers) {
     node[7] = placed(getBoundingClientRect.call(element));
     if (isMasked) {
       more.isMasked = true;
-      node[8] = numberOf({ display: style.display, position: style.position });
+      node[8] = numberOf({ display: style.display });
       return;
     }
 
@@ -162,6 +179,9 @@ export function readState({ groups }, frameNumbers) {
     const isLayer = /fixed|absolute/.test(looks.position ?? "");
     if (isLayer && element.matches(":modal, :popover-open")) more.isTopLayer = true;
     if (isLayer && style.pointerEvents === "none") more.ignoresPointer = true;
+    if (texts.length && hasInkEffect(style, looks)) more.hasInkEffect = true;
+    if (animated.has(element)) more.isAnimated = true;
+    if (parent < 0 && isDark(style)) more.isDark = true;
     if (element.hasAttribute("inert")) more.isInert = true;
     if (frameNumbers.has(element)) more.frame = frameNumbers.get(element);
 
@@ -254,8 +274,16 @@ export const describeNodes = ({ nodes, withRefs }) =>
     return isUsed ? describe(element) : { selector: selectorOf(element) };
   });
 
-/** Hand an element to the page's own world, where `components.js` is waiting for it. */
-export function handOver({ node }) {
-  const relatedTarget = nodeElement(node);
-  performance.dispatchEvent(new FocusEvent("iris:component", { relatedTarget }));
-}
+/**
+ * Hand elements to the page's own world, where `components.js` is waiting for them. Returns each
+ * one's place among the elements of its tag and class, and their count.
+ */
+export const handOver = ({ nodes }) =>
+  nodes.map((number) => {
+    const element = nodeElement(number);
+    performance.dispatchEvent(new FocusEvent("iris:component", { relatedTarget: element }));
+    const classes = (at) => tidy(getAttribute.call(at, "class") ?? "");
+    const tagged = element ? [...document.getElementsByTagName(element.localName)] : [];
+    const twins = tagged.filter((at) => classes(at) === classes(element));
+    return [twins.indexOf(element), twins.length];
+  });

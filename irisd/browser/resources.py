@@ -1,0 +1,141 @@
+"""What a tab's document has loaded, and what it is still waiting for."""
+
+import base64
+import contextlib
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from irisd.browser.world import Channel, Gone
+from irisd.workspace import decode_text
+
+Json = dict[str, Any]
+
+ASSETS = frozenset({"Document", "Stylesheet", "Script", "Font", "Image"})
+DATA = frozenset({"XHR", "Fetch"})
+_KEPT = 3000
+_CACHE_BUSTER = re.compile(r"\d{10,}|0\.\d{8,}")
+_POLL_AFTER = 2
+
+
+@dataclass(eq=False)
+class Resource:
+    url: str
+    kind: str
+    channel: Channel
+    request_id: str
+    frame_id: str
+    loader_id: str
+    method: str
+    # The same for requests that ask the same thing.
+    question: str
+    is_poll: bool
+    started: float = field(default_factory=time.monotonic)
+    started_on: float = field(default_factory=time.time)
+    answered: float | None = None
+    is_done: bool = False
+    status: int = 0
+    is_cached: bool = False
+    headers: dict[str, str] = field(default_factory=dict)
+    _body: bytes | None = None
+
+    async def body(self) -> bytes | None:
+        """What the page was given, if the browser still has it."""
+        if self._body is None and self.is_done:
+            with contextlib.suppress(Gone):
+                request = {"requestId": self.request_id}
+                reply = await self.channel.send("Network.getResponseBody", request)
+                text: str = reply["body"]
+                is_binary = reply["base64Encoded"]
+                self._body = base64.b64decode(text) if is_binary else text.encode(errors="replace")
+        return self._body
+
+    async def text(self) -> str | None:
+        body = await self.body()
+        return decode_text(body) if body else None
+
+
+class Resources:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        # Rises with each request that is not a poll.
+        self.version = 0
+        self._on_change = on_change
+        self._by_id: dict[str, Resource] = {}
+        self._answers: Counter[str] = Counter()
+
+    def listen(self, channel: Channel) -> None:
+        channel.on("Network.requestWillBeSent", lambda event: self._on_request(channel, event))
+        channel.on("Network.requestServedFromCache", self._on_cached)
+        channel.on("Network.responseReceived", self._on_response)
+        channel.on("Network.loadingFinished", self._on_end)
+        channel.on("Network.loadingFailed", self._on_end)
+        channel.on("Page.frameDetached", self._on_frame_detached)
+
+    def start_page(self, loader_id: str) -> None:
+        self._by_id = {id: each for id, each in self._by_id.items() if each.loader_id == loader_id}
+        self._answers.clear()
+
+    def loaded(self) -> list[Resource]:
+        """The assets, each as it was last loaded."""
+        return list({each.url: each for each in self._by_id.values() if each.is_done}.values())
+
+    def find(self, url: str) -> Resource | None:
+        wanted = url.partition("#")[0]
+        return next((each for each in reversed(self._by_id.values()) if each.url == wanted), None)
+
+    def in_flight(self) -> list[Resource]:
+        return [each for each in self._by_id.values() if not each.is_done]
+
+    def _on_request(self, channel: Channel, event: Json) -> None:
+        request, kind = event["request"], event.get("type", "")
+        url = request["url"]
+        # A worker's script ends in the worker's own session, and has no loader.
+        if kind not in ASSETS | DATA or not event["loaderId"] or url.startswith(("data:", "blob:")):
+            return
+        question = _CACHE_BUSTER.sub("", f"{url} {request.get('postData', '')[:2000]}")
+        is_poll = self._answers[question] >= _POLL_AFTER
+        self._by_id[event["requestId"]] = Resource(
+            url=url,
+            kind=kind,
+            channel=channel,
+            request_id=event["requestId"],
+            frame_id=event.get("frameId", ""),
+            loader_id=event["loaderId"],
+            method=request["method"],
+            question=question,
+            is_poll=is_poll,
+        )
+        self.version += not is_poll
+        if len(self._by_id) > _KEPT:
+            del self._by_id[next(iter(self._by_id))]
+
+    def _on_cached(self, event: Json) -> None:
+        if resource := self._by_id.get(event["requestId"]):
+            resource.is_cached = True
+
+    def _on_response(self, event: Json) -> None:
+        if resource := self._by_id.get(event["requestId"]):
+            response = event["response"]
+            resource.answered, resource.status = time.monotonic(), response["status"]
+            resource.is_cached |= bool(response.get("fromDiskCache"))
+            resource.headers = {name.lower(): text for name, text in response["headers"].items()}
+
+    def _on_end(self, event: Json) -> None:
+        if not (resource := self._by_id.get(event["requestId"])):
+            return
+        resource.is_done = True
+        if resource.kind in DATA:
+            del self._by_id[event["requestId"]]
+        if len(self._answers) > _KEPT:
+            self._answers.clear()
+        self._answers[resource.question] += 1
+        self._on_change()
+
+    def _on_frame_detached(self, event: Json) -> None:
+        """A frame that moves to a process of its own finishes loading there."""
+        for resource in self.in_flight():
+            resource.is_done |= resource.frame_id == event["frameId"]
+        self._on_change()

@@ -1,0 +1,115 @@
+"""Waiting until a scratch page has nothing left to do, with its clock in our hands."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from irisd.browser.resources import DATA, Resource
+from irisd.browser.session import Session
+from irisd.call import Call
+
+Json = dict[str, Any]
+
+# In the page's time. Long enough for entrances and charts, and short of most carousels.
+_HORIZON_MS = 4000
+_AFTER_SCROLLING_MS = 1500
+# In real seconds.
+_ASSET_SECONDS = 10
+_DATA_SECONDS = 5
+_BODY_SECONDS = 2
+_LAST_POLL_SECONDS = 1.5
+_RESTLESS_SECONDS = 10
+_IDLE_ROUNDS = 12
+
+
+@dataclass
+class Patience:
+    waits_for_fonts: bool = True
+    ends_animations: bool = True
+    extra_seconds: float = 0
+    # Requests that did not answer on an earlier page of the run, such as long polls.
+    stalled: set[str] = field(default_factory=set)
+
+
+class Rest:
+    def __init__(self, call: Call, session: Session, patience: Patience) -> None:
+        self._call = call
+        self._journal = session.journal
+        self._tab = session.tab
+        self._patience = patience
+
+    async def reach(self, *, whole_page: bool, horizon_ms: int = _HORIZON_MS) -> list[str]:
+        """Returns the URLs that it gave up waiting for."""
+        await self._quiet_network()
+        # A new page has the pointer at its corner, and this only takes once it has loaded.
+        away = {"type": "mouseMoved", "x": -1, "y": -1}
+        moving_away = self._tab.channel.send("Input.dispatchMouseEvent", away)
+        status = (await asyncio.gather(self._run(horizon_ms), moving_away))[0]
+        if whole_page:
+            main = await self._tab.frames.main()
+            if await main.call("spread", {"followsScroll": status.get("followsScroll")}):
+                await self._run(min(horizon_ms, _AFTER_SCROLLING_MS))
+        if self._patience.extra_seconds:
+            await asyncio.sleep(self._patience.extra_seconds)
+            await self._run(round(self._patience.extra_seconds * 1000))
+        if polls := [each for each in self._tab.resources.in_flight() if each.is_poll]:
+            await self._last_answers(polls)
+            await self._run(0)
+        request = {"endsAnimations": self._patience.ends_animations}
+        await self._tab.frames.each(lambda world: world.call("hold", request))
+        late = [each for each in self._tab.resources.in_flight() if self._is_awaited(each)]
+        self._patience.stalled |= {each.question for each in late}
+        return list(dict.fromkeys(each.url for each in late))
+
+    async def _run(self, milliseconds: int) -> Json:
+        """Let that much of the page's time pass, and all that it starts come to an end."""
+        resources, frames = self._tab.resources, self._tab.frames
+        request = {"span": milliseconds, "endsAnimations": self._patience.ends_animations}
+        request["isFirst"] = True
+        give_up, idle_rounds = self._call.patience(_RESTLESS_SECONDS), 0
+        while True:
+            await self._quiet_network()
+            version = resources.version
+            self._call.doing("waiting for the page, whose script does not stop running")
+            answers = list((await frames.each(lambda world: world.call("stir", request))).values())
+            request["isFirst"] = False
+            has_work = any(answer["hasWork"] for answer in answers)
+            is_stirring = resources.version != version or any(a["isStirring"] for a in answers)
+            # A page that is fed from outside its clock never stops. A second load will show it.
+            idle_rounds = 0 if has_work else idle_rounds + 1
+            is_endless = idle_rounds > _IDLE_ROUNDS and resources.version == version
+            if not (has_work or is_stirring) or is_endless:
+                return dict(answers[0])
+            if time.monotonic() > give_up and not any(answer["ranTimers"] for answer in answers):
+                return dict(answers[0])
+
+    def _is_awaited(self, resource: Resource) -> bool:
+        return not resource.is_poll and (resource.kind != "Font" or self._patience.waits_for_fonts)
+
+    def _due(self, resource: Resource) -> float:
+        if not self._is_awaited(resource) or resource.question in self._patience.stalled:
+            return 0
+        if resource.kind not in DATA:
+            return resource.started + _ASSET_SECONDS
+        if resource.answered:
+            return resource.answered + _BODY_SECONDS
+        return resource.started + _DATA_SECONDS
+
+    async def _quiet_network(self) -> None:
+        give_up = time.monotonic() + _ASSET_SECONDS
+        while True:
+            version, now = self._journal.version, time.monotonic()
+            awaited = [each for each in self._tab.resources.in_flight() if self._due(each) > now]
+            if not self._tab.is_navigating and (not awaited or now > give_up):
+                return
+            url = awaited[0].url if awaited else "the next page"
+            self._call.doing(f"waiting for {url[:100]} to answer")
+            await self._journal.changed(version, 0.05)
+
+    async def _last_answers(self, polls: list[Resource]) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_POLL_SECONDS):
+                while not all(each.is_done for each in polls):
+                    await self._journal.changed(self._journal.version, 0.05)

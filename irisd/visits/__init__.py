@@ -1,0 +1,1 @@
+"""What the audits share: their list of pages, and the scratch sessions that visit them."""

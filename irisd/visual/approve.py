@@ -1,0 +1,102 @@
+"""`approve`: a run's pictures become the baselines."""
+
+import asyncio
+import re
+
+from irisd.call import Call
+from irisd.settings import known
+from irisd.visits.crawl import glob_pattern
+from irisd.visits.crew import listed
+from irisd.visual.baselines import Baselines, compacted
+from irisd.visual.record import Record
+from irisd.visual.runs import Run
+from irisd_protocol.errors import NotFound, StorageError
+from irisd_protocol.operations.visual import Approval, Approved, ApproveParams, Comparison
+
+
+async def approve(call: Call, params: ApproveParams) -> Approved:
+    return await asyncio.to_thread(_approve, call, params, call.settings[known.IMAGE_MEGAPIXELS])
+
+
+def _approve(call: Call, params: ApproveParams, megapixels: int) -> Approved:
+    workspace = call.files("iris approve")
+    run = Run.finished(workspace, params.run)
+    report = run.report()
+    chosen = _chosen(report.results, params)
+    baselines, approvals, remaining = Baselines(workspace, report.platform), [], 0
+    for result in report.results:
+        if result.status == "error" and result in chosen:
+            call.warnings.append(
+                f"{result.page} {result.device} was not compared, so it is not approved."
+            )
+        if result.status not in ("changed", "missing"):
+            continue
+        path = run.picture("current", result.name)
+        record = (
+            Record.at(path, str(path))
+            if re.fullmatch(r"[\w-]+", result.name + report.platform)
+            else None
+        )
+        if not (record and (kept := record.state())):
+            raise StorageError(f"{path} is gone or damaged.", hint="Run iris visual-diff again.")
+        if _holds(baselines, result.name, record):
+            continue
+        if result not in chosen:
+            remaining += 1
+            continue
+        written = baselines.write(
+            result.name, Record.made(compacted(record.png, megapixels), kept[0], record.header)
+        )
+        approvals.append(
+            Approval(
+                page=result.page,
+                device=result.device,
+                color_scheme=result.color_scheme,
+                baseline_path=str(written),
+            )
+        )
+    return Approved(run_id=run.id, approved=approvals, remaining=remaining)
+
+
+def _holds(baselines: Baselines, name: str, record: Record) -> bool:
+    """Whether it has been approved already."""
+    try:
+        current = Record.at(baselines.path(name), name)
+        return current is not None and current.header.get("capture") == record.header["capture"]
+    except StorageError:
+        return False
+
+
+def _chosen(results: list[Comparison], params: ApproveParams) -> list[Comparison]:
+    devices = [name.lower() for name in listed(params.devices)]
+    fitting = [
+        result
+        for result in results
+        if (not devices or result.device in devices)
+        and params.color_scheme in (None, result.color_scheme)
+    ]
+    whole = {result.page for result in results}
+    wanted = [
+        each for value in params.pages for each in ([value] if value in whole else listed([value]))
+    ]
+    chosen = []
+    for page in wanted or ["**"]:
+        pattern = glob_pattern(page)
+        named = [
+            result
+            for result in fitting
+            if any(
+                map(
+                    pattern.fullmatch,
+                    (result.page, result.page.lstrip("/"), result.url, result.name),
+                )
+            )
+        ]
+        if not named:
+            there = ", ".join(dict.fromkeys(f"{each.page} {each.device}" for each in results[:8]))
+            raise NotFound(
+                f"Nothing in that run fits {page if wanted else 'those options'}.",
+                hint=f"It has: {there}",
+            )
+        chosen += named
+    return chosen

@@ -1,0 +1,171 @@
+"""Taking a page's picture in a scratch session, the same way each time."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from urllib.parse import unquote, urlsplit
+
+from irisd.actions.navigation import check_loaded, visit
+from irisd.actions.record import without_secret_queries
+from irisd.actions.stage import Stage
+from irisd.actions.summary import short_url, shorten
+from irisd.browser.capture import Area, capture_png
+from irisd.browser.hidden import hand_over_closed_roots
+from irisd.browser.options import Still
+from irisd.browser.rest import Patience, Rest
+from irisd.browser.scratch import Scratch
+from irisd.browser.world import Gone, World
+from irisd.call import Call
+from irisd.settings import known
+from irisd.settings.layers import Settings
+from irisd.state.model import Rect
+from irisd_protocol.errors import CaptureFailed, ConfigError, InvalidValue
+
+# Layout is in 64ths of a pixel, and a transform adds rounding errors of its own.
+_SLACK = 0.02
+
+
+@dataclass
+class Framing:
+    """How a run takes all of its pictures."""
+
+    whole_page: bool = True
+    element: str | None = None
+    masks: list[str] = field(default_factory=list)
+    patience: Patience = field(default_factory=Patience)
+    # The masks that have found something so far.
+    used_masks: set[str] = field(default_factory=set)
+    # Not covered in pictures, which would then differ between a machine with `.env` and one without.
+    unused_secrets: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Shot:
+    png: bytes
+    area: Rect
+    notes: list[str]
+
+
+def still_for(settings: Settings, *, runs: bool = False) -> Still:
+    text = settings[known.CAPTURE_TIME]
+    if text == "now":
+        return Still(None, runs)
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ConfigError(
+            f"visual.capture.time is {text!r}, which is no date.",
+            hint="Write it like 2025-01-15T10:00:00Z.",
+        ) from None
+    return Still(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000), runs)
+
+
+def patience_for(settings: Settings) -> Patience:
+    return Patience(
+        waits_for_fonts=settings[known.WAIT_FOR_FONTS],
+        ends_animations=settings[known.DISABLE_ANIMATIONS],
+        extra_seconds=settings[known.STABILIZATION_DELAY] / 1000,
+    )
+
+
+def split_selectors(values: list[str]) -> list[str]:
+    """At the commas that are not inside brackets or quotes."""
+    part = r"""(?:[^,()\[\]"']|"[^"]*"|'[^']*'|\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)|[^,])+"""
+    found = (each.strip() for value in values for each in re.findall(part, value))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+async def check_selectors(scratch: Scratch, framing: Framing) -> None:
+    selectors = [*framing.masks, *filter(None, [framing.element])]
+    main = await scratch.tab.frames.main()
+    for selector, count in zip(
+        selectors, await main.call("countMatches", {"selectors": selectors}), strict=True
+    ):
+        if count < 0:
+            raise InvalidValue(
+                f"{selector!r} is not a CSS selector.", hint="For example: --mask '.clock,#advert'"
+            )
+
+
+async def take_shot(call: Call, scratch: Scratch, url: str, framing: Framing) -> Shot:
+    """The caller attends to the tab, and holds it to a deadline."""
+    stage = Stage(call, scratch)
+    await visit(stage, url)
+    while True:
+        try:
+            return await _shoot(call, scratch, url, framing)
+        except Gone as error:  # the page went on to another
+            await stage.outlast(error)
+
+
+async def _shoot(call: Call, scratch: Scratch, url: str, framing: Framing) -> Shot:
+    tab = scratch.tab
+    scrolls = framing.whole_page or framing.element is not None
+    late = await Rest(call, scratch, framing.patience).reach(whole_page=scrolls)
+    check_loaded(tab, url)
+    notes = [
+        f"It did not wait for {shorten(short_url(each, url), 100)} to answer." for each in late[:3]
+    ]
+    if tab.document and tab.document.text.startswith("http") and not _is_same_page(tab.url, url):
+        landing = without_secret_queries(short_url(tab.url, url))
+        notes.append(f"It went on to {shorten(landing, 100)}.")
+    secrets = [value for value in scratch.masker.values if value not in framing.unused_secrets]
+    if framing.masks or secrets:
+        await _mask(scratch, framing, secrets)
+    main = await tab.frames.main()
+    page = await main.call("pageGeometry")
+    view = Rect.sized(round(page["scrollX"]), round(page["scrollY"]), page["width"], page["height"])
+    area = view
+    if framing.element:
+        area = await _element_area(main, framing.element, notes)
+    elif framing.whole_page:
+        area = Rect(
+            0, 0, max(page["scrollWidth"], view.width), max(page["scrollHeight"], view.height)
+        )
+    tallest = call.settings[known.IMAGE_MEGAPIXELS] * 1_000_000 // area.width
+    if area.height > tallest:
+        notes.append(
+            f"Only the top {tallest:.0f}px of {area.height:.0f} fit IRIS_MAX_IMAGE_MEGAPIXELS."
+        )
+        area = area._replace(bottom=area.top + tallest)
+    call.doing("taking the picture")
+    clip = None if area == view else Area(*map(int, (area.left, area.top, area.width, area.height)))
+    png = await capture_png(
+        tab, clip, is_in_view=area.cut_to(view) == area, is_scaled=page["isScaled"]
+    )
+    return Shot(png, area, notes)
+
+
+def _is_same_page(first: str, second: str) -> bool:
+    return len({unquote(urlsplit(url).path).rstrip("/") for url in (first, second)}) == 1
+
+
+async def _mask(scratch: Scratch, framing: Framing, secrets: list[str]) -> None:
+    request = {"selectors": framing.masks, "secrets": secrets}
+
+    async def mask_in(world: World) -> list[int]:
+        await hand_over_closed_roots(world)
+        return list(await world.call("mask", request))
+
+    for counts in (await scratch.tab.frames.each(mask_in)).values():
+        framing.used_masks |= {
+            each for each, count in zip(framing.masks, counts, strict=True) if count
+        }
+
+
+async def _element_area(main: World, selector: str, notes: list[str]) -> Rect:
+    boxes = await main.call("boxesOf", {"selector": selector})
+    if boxes:
+        box = Rect.sized(**boxes[0]).padded(-_SLACK)
+        area = Rect(
+            max(0, math.floor(box.left)),
+            max(0, math.floor(box.top)),
+            math.ceil(box.right),
+            math.ceil(box.bottom),
+        )
+    if not boxes or not area.area:
+        raise CaptureFailed(f"Nothing on show matches {selector}.", hint="Check --element.")
+    if len(boxes) > 1:
+        notes.append(f"{len(boxes)} elements match {selector}, and the first is taken.")
+    return area
