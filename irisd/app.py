@@ -16,6 +16,8 @@ from irisd.browser.pool import BrowserPool
 from irisd.browser.sessions import Sessions
 from irisd.events import EventLog
 from irisd.eyes.handlers import Eyes
+from irisd.flows.durable import durable_wording
+from irisd.flows.handlers import Flows
 from irisd.server.access import Access
 from irisd.server.control import Control
 from irisd.server.dispatch import Dispatcher
@@ -26,7 +28,7 @@ from irisd.settings.layers import Settings
 from irisd.store.history import RunHistory
 from irisd.visual.handlers import Visual
 from irisd.workspace import Workspace
-from irisd_protocol.operations import daemon, eyes, hands, history, legacy, sessions, visual
+from irisd_protocol.operations import daemon, eyes, flows, hands, history, legacy, sessions, visual
 
 _PING_SECONDS = 30
 
@@ -62,10 +64,11 @@ class App:
             self.dispatcher, Access(token, host, tuple(settings[known.ALLOWED_ORIGINS])), settings
         )
         control = Control(self._port, self.sessions, events, (host, port), data_dir, request_stop)
-        runner = Runner(self.sessions, self.history, events, settings)
+        runner = Runner(self.sessions, self.history, events, settings, durable_wording)
         self._bind_daemon(control, Legacy(runner, control))
         self._bind_pages(Hands(runner), Eyes(self.sessions), SessionCommands(self.sessions))
         self._bind_audits(Visual(pool, self.sessions, self.history, events))
+        self.dispatcher.bind(flows.FLOW, Flows(pool, self.sessions, self.history, events).flow)
         self._server = _Server(
             uvicorn.Config(
                 self._port.app,

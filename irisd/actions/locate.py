@@ -81,12 +81,13 @@ async def look_for(
     target = parse_target(target) if isinstance(target, str) else target
     while True:
         try:
-            matches = await _look(stage, target, purpose, within, aim)
+            matches = await glance(stage, target, purpose, within, aim)
             # Plain text may be the caption of something that only DevTools can see.
             is_plain_text = purpose == "click" and matches.score <= _EXACT_TEXT
             if (not matches.is_sure or is_plain_text) and not target.ref:
                 await stage.tab.frames.each(partial(uncover, stage.tab.frames))
-                matches = await _look(stage, target, purpose, within)
+                matches = await glance(stage, target, purpose, within)
+            await _name_element(stage, matches)
         except Gone as error:
             if within and not stage.tab.frames.is_current(within.world):
                 raise
@@ -96,9 +97,23 @@ async def look_for(
             return matches
 
 
-async def _look(
-    stage: Stage, target: Target, purpose: Purpose, within: Handle | None, aim: Json | None = None
+async def _name_element(stage: Stage, matches: Matches) -> None:
+    text = matches.target.text
+    is_own = matches.count == 1 and text in stage.targets
+    if stage.namer and is_own and stage.targets[text] != matches.handle:
+        stage.targets[text] = matches.handle
+        if name := await stage.namer(stage, matches):
+            stage.names[text] = name
+
+
+async def glance(
+    stage: Stage,
+    target: Target,
+    purpose: Purpose,
+    within: Handle | None = None,
+    aim: Json | None = None,
 ) -> Matches:
+    """A look that does not search for what only DevTools can see."""
     matches = Matches(target, purpose)
     frames = stage.tab.frames
     if target.ref is not None:

@@ -10,7 +10,7 @@ from irisd.actions.late import Aftermath, add_news, read_late_changes
 from irisd.actions.navigation import require_allowed, resolve_url
 from irisd.actions.perform import describe, perform
 from irisd.actions.record import Record
-from irisd.actions.stage import Stage
+from irisd.actions.stage import Namer, Stage
 from irisd.actions.words.sentences import likely_ending, provisional_plan
 from irisd.browser.options import policy_for
 from irisd.browser.policy import origin_of
@@ -38,7 +38,7 @@ from irisd_protocol.operations.hands import Acting, ActionResult, RunResult, Tra
 from irisd_protocol.operations.sessions import SessionOptions
 from irisd_protocol.shapes import Effect, Problem
 
-_MUST_CHANGE = ("click", "press", "drag")
+MUST_CHANGE = ("click", "press", "drag")
 
 
 @dataclass
@@ -62,8 +62,14 @@ class _SeenBaseUrl:
 
 class Runner:
     def __init__(
-        self, sessions: Sessions, history: RunHistory, events: EventLog, limits: Settings
+        self,
+        sessions: Sessions,
+        history: RunHistory,
+        events: EventLog,
+        limits: Settings,
+        namer: Namer,
     ) -> None:
+        self._namer = namer
         self._sessions = sessions
         self._history = history
         self._events = events
@@ -128,7 +134,9 @@ class Runner:
         assert result.translation
         try:
             async with self._sessions.use(call, job.params) as session:
-                stage = Stage(call, session, job.params.strict, passwords=record.passwords)
+                stage = Stage(
+                    call, session, job.params.strict, passwords=record.passwords, namer=self._namer
+                )
                 try:
                     await self._run_steps(stage, job, result, record)
                 except IrisError as error:
@@ -195,7 +203,7 @@ class Runner:
         rest, done = job.instruction, list[Action]()
         most = self._limits[known.ACTIONS]
         while rest:
-            actions, rest = await _next_step(stage, rest)
+            actions, rest = await next_step(stage, rest)
             done += actions
             with contextlib.suppress(NotUnderstood):
                 result.translation.actions = done + (
@@ -222,7 +230,7 @@ class Runner:
                     await read_late_changes(stage)
         told = record.redacted(step.model_dump())
         self._events.publish("action", session.owner, session.name, told)
-        is_idle = action.type in _MUST_CHANGE and not step.effect.changed
+        is_idle = action.type in MUST_CHANGE and not step.effect.changed
         is_held = Aftermath.of(session).held is not None
         if (
             stage.strict
@@ -234,7 +242,7 @@ class Runner:
         return step, failure
 
 
-async def _next_step(stage: Stage, sentence: str) -> tuple[tuple[Action, ...], str]:
+async def next_step(stage: Stage, sentence: str) -> tuple[tuple[Action, ...], str]:
     with contextlib.suppress(DialogOpened, Gone):
         async with stage.call.step("reading the page"), stage.tab.attended():
             return await Interpreter(stage).next_step(sentence)

@@ -2,14 +2,23 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from irisd.browser.refs import Handle
 from irisd.browser.session import Session
 from irisd.browser.tab import Tab
 from irisd.browser.world import Gone
 from irisd.call import Call
 from irisd_protocol.errors import ActionFailed, NoSession
 from irisd_protocol.shapes import Element
+
+if TYPE_CHECKING:
+    from irisd.actions.locate import Matches
+
+# Gives another name to the element that a target has found, before the action can remove it.
+Namer = Callable[["Stage", "Matches"], Awaitable[str | None]]
 
 UNRESPONSIVE = "waiting for the page, whose script does not stop running"
 _POLL_SECONDS = 0.05
@@ -27,6 +36,11 @@ class Stage:
     candidates: list[Element] = field(default_factory=list)
     # Passwords that were given literally, to be kept out of history.
     passwords: list[str] = field(default_factory=list)
+    namer: Namer | None = None
+    # The targets of the step under way, each with what it found, and the names given to those.
+    targets: dict[str, Handle | None] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    steps_taken: int = 0
     _failures: int = 0
 
     @property

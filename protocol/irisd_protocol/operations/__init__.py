@@ -3,11 +3,21 @@
 from typing import Any
 
 from irisd_protocol.operation import Operation
-from irisd_protocol.operations import daemon, eyes, hands, history, legacy, local, sessions, visual
+from irisd_protocol.operations import (
+    daemon,
+    eyes,
+    flows,
+    hands,
+    history,
+    legacy,
+    local,
+    sessions,
+    visual,
+)
 
 ALL: tuple[Operation[Any, Any], ...] = tuple(
     value
-    for feature in (hands, eyes, sessions, visual, daemon, history, local, legacy)
+    for feature in (hands, eyes, sessions, flows, visual, daemon, history, local, legacy)
     for value in vars(feature).values()
     if isinstance(value, Operation)
 )

@@ -41,6 +41,10 @@ def show(out: Terminal, command: str, result: Json) -> None:
 def _shown_by(command: str) -> Callable[[Terminal, Json], None]:
     if command in _BY_COMMAND:
         return _BY_COMMAND[command]
+    if command == "flow":
+        from irisd_client.cli.show_flows import show_flow
+
+        return show_flow
     from irisd_client.cli import show_visual
 
     return show_visual.BY_COMMAND[command]
@@ -209,6 +213,10 @@ def _history(out: Terminal, result: Json) -> None:
             from irisd_client.cli.show_visual import show_past_comparisons
 
             show_past_comparisons(out, run["results"])
+        elif run.get("results") and run["kind"] == "flow":
+            from irisd_client.cli.show_flows import show_steps
+
+            show_steps(out, run["results"])
         elif run.get("results"):
             show_run(out, {"executed": True, "results": run["results"], "goalMet": None})
     if result["more"]:

@@ -18,6 +18,7 @@ import { readLines } from "./lines.js";
 import { hold, stir } from "./motion.js";
 import { labelOf } from "./names.js";
 import { outline } from "./outline.js";
+import { portray } from "./portrait.js";
 import { describe, held } from "./refs.js";
 import { isPassword, valueOf } from "./roles.js";
 import { pageScroller, scroll } from "./scrolling.js";
@@ -209,6 +210,7 @@ globalThis.iris = {
   includes: ({ text, part }) => hasPhrase(fold(text), fold(part)),
   matchesPattern,
   sectionOf,
+  portray,
   title: () => document.title,
   expectsMore: ({ horizonMs }) => expectsMore(horizonMs),
   outline: (request) => outline(request, frameNumbers),

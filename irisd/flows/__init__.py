@@ -1,0 +1,1 @@
+"""Flows: saving actions to a file, replaying it, and exporting it."""
