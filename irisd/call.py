@@ -3,17 +3,19 @@
 import asyncio
 import copy
 import time
+import traceback
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from irisd import log
 from irisd.secrets import Masker
 from irisd.settings import known
 from irisd.settings.layers import Settings
 from irisd.workspace import Workspace
-from irisd_protocol.errors import TimedOut, UsageError
+from irisd_protocol.errors import IrisError, TimedOut, UsageError
 
 NO_PROJECT = "(no project)"
 
@@ -71,6 +73,15 @@ class Call:
         """The same call, for work that runs beside other work and needs its own deadline."""
         _ = self.settings
         return copy.copy(self)
+
+    def crashed(self, doing: str) -> IrisError:
+        """Log the exception that is being handled, and give the error to tell in its place."""
+        trace = self.masker.text(traceback.format_exc())
+        log.write("error", "call crashed", method=doing, trace=trace)
+        return IrisError(
+            "Internal error.",
+            hint=f"This is a bug in IRIS. See {log.LOG_FILE}, in the data directory.",
+        )
 
     def doing(self, what: str | Callable[[], str]) -> None:
         """Say what is being tried, for the message if time runs out."""

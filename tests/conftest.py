@@ -3,6 +3,7 @@ import pytest
 from tests.support.chat import ChatServer
 from tests.support.shell import Shell
 from tests.support.site import Site
+from tests.support.visual import Visual
 
 
 @pytest.fixture
@@ -61,3 +62,8 @@ def chat_server():
     server = ChatServer()
     yield server
     server.close()
+
+
+@pytest.fixture
+def visual(iris, site):
+    return Visual(iris, site)

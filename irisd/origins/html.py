@@ -19,6 +19,7 @@ class Written:
     classes: str
     line: int  # from 0
     end_line: int
+    start_tag: str
     # Each run of its own text, with the line on which that starts.
     texts: list[tuple[int, str]] = field(default_factory=list)
 
@@ -27,9 +28,9 @@ class Written:
         return " ".join("".join(text for _, text in self.texts).split())
 
     def line_of(self, words: list[str]) -> int:
-        """Where the first of these stands in its text, else where its tag does."""
+        """Where the first of these stands in its text or its tag, else where it starts."""
         for word in filter(None, words):
-            for line, text in self.texts:
+            for line, text in (*self.texts, (self.line, self.start_tag)):
                 if (at := text.find(word)) >= 0:
                     return line + text.count("\n", 0, at)
         return self.line
@@ -46,7 +47,9 @@ class _Reader(HTMLParser):
             self.handle_endtag(tag)
         given, line = dict(reversed(attrs)), self.getpos()[0] - 1
         classes = " ".join((given.get("class") or "").split())
-        written = Written(tag, given.get("id") or "", classes, line, line)
+        written = Written(
+            tag, given.get("id") or "", classes, line, line, self.get_starttag_text() or ""
+        )
         if not any(at.tag in ("template", "noscript") for at in self._open):
             self.found.append(written)
         if tag not in _VOID:

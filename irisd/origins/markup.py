@@ -39,6 +39,8 @@ class Wanted:
     neighbours: list[Node] = field(default_factory=list)
     is_gap: bool = False
     is_last: bool = False
+    # What is looked for was written in a script, so the element's line of HTML is no answer.
+    is_scripted: bool = False
 
 
 class MarkupOrigins:
@@ -82,7 +84,7 @@ class MarkupOrigins:
         if chain := [place for place in places if place and not is_library(place.file)]:
             return await asyncio.to_thread(self._in_components, chain, needles, wanted.node)
         served = None
-        for node in nodes:
+        for node in () if wanted.is_scripted else nodes:
             if served := await self._in_html(node, told[node][1], wanted):
                 break
         if served and "://" not in served.file:
@@ -146,6 +148,8 @@ class MarkupOrigins:
         line = written.line_of(wanted.needles)
         if wanted.is_gap and node is not wanted.node and wanted.is_last:
             line = min(written.end_line + 1, html.count("\n"))
+        elif wanted.is_gap and node is wanted.node:
+            line = min(line + written.start_tag.count("\n") + 1, written.end_line)
         return await self._sources.locate(Position(url, line, 0), html, None)
 
     def _search(self, needles: list[str]) -> Source | None:

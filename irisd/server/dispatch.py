@@ -4,7 +4,6 @@ import asyncio
 import difflib
 import os
 import time
-import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -72,17 +71,7 @@ class Dispatcher:
             raise
         except Exception:
             outcome = IrisError.code
-            log.write(
-                "error",
-                "call crashed",
-                method=operation.name,
-                trace=call.masker.text(traceback.format_exc()),
-            )
-            raise IrisError(
-                "Internal error.",
-                hint=f"This is a bug in IRIS. The details are in {log.LOG_FILE}, in the data "
-                "directory.",
-            ) from None
+            raise call.crashed(operation.name) from None
         finally:
             call.replied.set()
             milliseconds = round((time.monotonic() - started) * 1000)

@@ -30,10 +30,10 @@ def label(state: PageState, node: Node, *, with_tag: bool = False, hint: str = "
         return label(state, node.host, with_tag=with_tag, hint=hint) + node.tag
     if node.name:
         return f"{node.role} {quoted(node.name)}"
-    if handle := _handle(node, hint):
-        return node.tag + handle if with_tag else handle
     if node.tag in ("html", "body"):
         return node.tag
+    if handle := _handle(node, hint):
+        return node.tag + handle if with_tag else handle
     if (text := state.text_of(node, _LONGEST_QUOTE)) and not is_icon(text):
         return f"{node.tag} {quoted(text)}"
     around = next((handle for at in node.lineage() if (handle := _handle(at, "") or at.name)), "")

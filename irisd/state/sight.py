@@ -9,6 +9,7 @@ from irisd.state.model import PICTURE_TAGS, Node, PageState, Rect, per_state
 EVERYWHERE = Rect(-math.inf, -math.inf, math.inf, math.inf)
 NOWHERE = Rect(0, 0, 0, 0)
 _SMALLEST_SEEN = 1.5  # screen-reader-only boxes are one pixel
+_DRAWN_ROLES = ("img", "progressbar", "meter")
 _FAINTEST = 0.02
 _TRANSFORMS = ("transform", "translate", "rotate", "scale", "filter", "backdrop-filter")
 _MAKES_CONTEXT = (*_TRANSFORMS, "opacity", "clip-path", "mask-image")
@@ -77,7 +78,8 @@ class Scene:
         """Whether it is, in itself, something to read or use."""
         if node.lines and any(self.reachable(node, line).area for line in node.lines):
             return True
-        is_content = node.is_control or node.tag in PICTURE_TAGS or "isMasked" in node.more
+        is_content = node.is_control or node.tag in PICTURE_TAGS or node.role in _DRAWN_ROLES
+        is_content = is_content or "isMasked" in node.more
         return is_content and self.reachable(node).area > 0
 
     def ink_order(self, node: Node) -> Order:

@@ -77,10 +77,8 @@ class Comparer:
             await self._scratch.clean()
         except NoBrowser:
             raise
-        except (IrisError, Gone) as error:
-            if isinstance(error, Gone):
-                error = CaptureFailed(f"The capture failed: {error}.", hint="Try it again.")
-            result = self._result
+        except Exception as failure:
+            result, error = self._result, _as_iris_error(self._call, failure)
             result.status, result.passed, result.error = "error", False, Problem(**error.as_json())
             result.similarity, result.ssim, result.severity, result.changes = 0, 0, None, []
             await self._scratch.discard_window()
@@ -288,3 +286,11 @@ class Comparer:
         path = self._terms.run.picture("baseline", self._name)
         await asyncio.to_thread(write_atomically, path, baseline.png)
         self._result.baseline_path = str(path)
+
+
+def _as_iris_error(call: Call, failure: Exception) -> IrisError:
+    if isinstance(failure, IrisError):
+        return failure
+    if isinstance(failure, Gone):
+        return CaptureFailed(f"The capture failed: {failure}.", hint="Try it again.")
+    return call.crashed("comparing a page")

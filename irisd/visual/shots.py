@@ -36,7 +36,7 @@ class Framing:
     patience: Patience = field(default_factory=Patience)
     # The masks that have found something so far.
     used_masks: set[str] = field(default_factory=set)
-    # Not covered in pictures, which would then differ between a machine with `.env` and one without.
+    # Not covered in pictures, which would then depend on whether a machine has `.env`.
     unused_secrets: set[str] = field(default_factory=set)
 
 

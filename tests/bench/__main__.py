@@ -2,10 +2,13 @@
 
 import sys
 
-from tests.bench import speed, words
+from tests.bench import mutations, pixels, speed, visual, words
 from tests.bench.workbench import workbench
 
-PARTS = {"speed": speed.measure, "words": words.measure}
+PARTS = {
+    part.__name__.rpartition(".")[2]: part.measure
+    for part in (speed, words, visual, mutations, pixels)
+}
 
 with workbench() as bench:
     for name in sys.argv[1:] or PARTS:

@@ -11,7 +11,6 @@ from irisd.visual.pixels.images import decode
 from tests.bench.speed import medians, report
 from tests.bench.workbench import MODULES
 
-PACKAGES = ("odiff-bin@4.5.0", "@blazediff/bin@3.5.0")
 SCREENS = {"1080p": (1920, 1080), "4K": (3840, 2160)}
 # Each is made on top of the one before.
 EDITS = {

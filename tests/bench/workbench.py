@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -16,9 +17,12 @@ ROOT = Path(__file__).parents[2] / ".bench"
 MODULES = ROOT / "node_modules"
 PACKAGES = (
     "agent-browser@0.41.2",
+    "@blazediff/bin@3.5",
     "@playwright/cli@0.1.22",
+    "@playwright/test@1.66",
     "chrome-devtools-mcp@1.13.0",
     "node@24",
+    "odiff-bin@4.5",
     "startbootstrap-sb-admin-2@4.1.4",
     "todomvc@0.1.1",
 )
@@ -54,6 +58,15 @@ def workbench():
         finally:
             iris("stop")
             site.close()
+
+
+def copy_admin(folder):
+    """A copy to edit, on the stylesheet that is not minified and has no source map."""
+    shutil.copytree(
+        ROOT / PAGES["admin"], folder, ignore=shutil.ignore_patterns("scss", "node_modules")
+    )
+    for page in folder.glob("*.html"):
+        page.write_text(page.read_text().replace("sb-admin-2.min.css", "sb-admin-2.css"))
 
 
 def _install():

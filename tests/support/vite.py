@@ -9,13 +9,13 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-SOURCE = Path(__file__).parents[1] / "fixtures" / "vite-app"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @contextmanager
-def vite_app(folder):
+def vite_app(folder, app="vite-app"):
     """Copies the app into a folder, installs what it needs, and yields its URL."""
-    shutil.copytree(SOURCE, folder, dirs_exist_ok=True)
+    shutil.copytree(FIXTURES / app, folder, dirs_exist_ok=True)
     subprocess.run(
         ["npm", "install", "--no-audit", "--no-fund", "--silent"], cwd=folder, check=True
     )

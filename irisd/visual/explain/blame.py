@@ -42,7 +42,8 @@ class Blame:
                 if pair not in known:
                     known[pair] = changed_looks(old, new)
                 for name, values in known[pair].items():
-                    if not ("isMasked" in old.more or "isMasked" in new.more):
+                    # The browser restyles an image that is broken.
+                    if not any("isMasked" in n.more or "isBroken" in n.more for n in (old, new)):
                         yield Restyle(new, name, values, *self._suspects(new, name))
 
     def has_new_markup(self, node: Node) -> bool:
@@ -84,6 +85,7 @@ class Blame:
             or (edit.name.startswith("--") and feeds(self._after, edit.name, follows))
             or (sets(edit.name, "display") and at in lineage[:2])
             or (at is node and edit.name in ("position", "float"))
+            or edit.name in ("zoom", "direction", "writing-mode")
         ]
         if marked and not (indirect and marked.contains(indirect[0][1])):
             return (), marked

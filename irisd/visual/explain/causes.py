@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from irisd.state.model import PICTURE_TAGS, Node, PageState, Rect
-from irisd.state.properties import is_lettering, is_paint
+from irisd.state.properties import is_lettering, is_paint, sets
 from irisd.state.sight import scene_of
 from irisd.visual.explain.blame import Restyle
 from irisd.visual.explain.cause import Cause
@@ -57,6 +57,11 @@ class Pairing:
                 rects[side] = footprint(first).joined(footprint(node))
         return any(rects) and (self.evidence is None or self.evidence.shows(*rects))
 
+    def is_backdrop(self, node: Node) -> bool:
+        """Whether the picture is of some part of it, as when one element is captured."""
+        area = self.evidence.after_area if self.evidence and self.evidence.is_whole else None
+        return area is not None and area.cut_to(node.box.padded(1)) == area
+
     def is_pictured(self, old: Node | None, new: Node | None) -> bool:
         boxes = (node.box if node else None for node in (old, new))
         return self.evidence is None or self.evidence.includes(*boxes)
@@ -68,7 +73,10 @@ def style_causes(pairing: Pairing, restyles: Iterable[Restyle]) -> list[Cause]:
     for restyle in restyles:
         if restyle.node not in pairing.ignored and _has_effect(pairing, restyle):
             grouped[_origin(restyle)].append(restyle)
-    causes = [_style_cause(pairing, group) for group in grouped.values()]
+    return [_style_cause(pairing, group) for group in grouped.values()]
+
+
+def without_fitted(pairing: Pairing, causes: list[Cause]) -> list[Cause]:
     surer = [cause for cause in causes if not _is_fitted(pairing, cause)]
     return surer if any(cause.moves_things for cause in surer) else causes
 
@@ -105,6 +113,8 @@ def _origin(restyle: Restyle) -> Hashable:
 
 
 def _style_cause(pairing: Pairing, group: list[Restyle]) -> Cause:
+    # What the edit sets comes before what follows from that.
+    group.sort(key=lambda each: not any(sets(edit.name, each.name) for edit in each.suspects))
     first = next((each for each in group if _moves_things(pairing, each)), None)
     moves_things = first is not None
     # Of many that a rule applies to, one that is on show tells it best.
@@ -141,7 +151,7 @@ def _style_cause(pairing: Pairing, group: list[Restyle]) -> Cause:
 
 def _is_fitted(pairing: Pairing, cause: Cause) -> bool:
     """Whether it may be just a script or a pseudo-element keeping up with its surroundings."""
-    if cause.edits or not cause.node or not cause.old:
+    if cause.edits or not (cause.node and cause.old and cause.properties):
         return False
     is_resized_around = any(pairing.motion(at).is_resized for at in cause.node.host.lineage())
     is_same_class = cause.old.stable_classes == cause.node.stable_classes
@@ -205,8 +215,17 @@ def _shows(pairing: Pairing, cause: Cause) -> bool:
         own = (each for each in state.within(node) if each not in known)
         if not any(scene.shows_content(each) or _paints(each) for each in own):
             is_in_flow = node.looks.get("position") not in ("absolute", "fixed")
-            return cause.moves_things and node.is_rendered and is_in_flow and not node.is_pseudo
+            return cause.moves_things and is_in_flow and _takes_room(node)
     return pairing.is_seen(cause.old, cause.node)
+
+
+def _takes_room(node: Node) -> bool:
+    """A plain box around what was there already takes none of its own."""
+    if not node.is_rendered or node.is_pseudo:
+        return False
+    spacing = ("margin", "padding", "width", "height", "max-", "text-align", "float")
+    is_spaced = any(name.startswith(spacing) for name in node.looks)
+    return is_spaced or node.looks["display"] not in ("block", "inline", "contents")
 
 
 def _paints(node: Node) -> bool:

@@ -58,6 +58,7 @@ def add_followers(pairing: Pairing, causes: list[Cause]) -> None:
             inside.add(node)
         elif cause and motion.has_moved and not node.is_pseudo:
             is_pictured = pairing.is_pictured(pairing.matching.old_of[node], node)
+            is_pictured = is_pictured and not pairing.is_backdrop(node)
             cause.followers += [node] * (is_pictured and pairing.new_scene.is_shown(node))
 
 

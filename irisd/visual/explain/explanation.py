@@ -11,10 +11,10 @@ from irisd.state.reading import Reading
 from irisd.visual.explain import consequences, leftovers
 from irisd.visual.explain.blame import Blame, Restyle
 from irisd.visual.explain.cause import Cause
-from irisd.visual.explain.causes import Pairing, content_causes, style_causes
+from irisd.visual.explain.causes import Pairing, content_causes, style_causes, without_fitted
 from irisd.visual.explain.edits import Edit, find_edits, spellings_of
 from irisd.visual.explain.evidence import Evidence
-from irisd.visual.explain.folding import fold_repeats
+from irisd.visual.explain.folding import fold_repeats, with_pseudo_edits
 from irisd.visual.explain.matching import match
 from irisd.visual.explain.wording import as_change, severity_of
 from irisd_protocol.findings import SEVERITIES, Change
@@ -40,7 +40,8 @@ def compare_states(
     pairing: Pairing, restyles: list[Restyle], edits: list[Edit], max_diff_ratio: float
 ) -> tuple[list[Cause], int]:
     """The causes, worst first, and the count of tolerated pixels. It is pure."""
-    causes = style_causes(pairing, restyles) + content_causes(pairing)
+    causes = without_fitted(pairing, style_causes(pairing, restyles) + content_causes(pairing))
+    causes = with_pseudo_edits(causes, edits)
     causes += leftovers.moving_edits(pairing, causes, edits)
     causes += leftovers.unmoved_movers(pairing, causes, edits)
     consequences.add_followers(pairing, causes)
@@ -164,16 +165,16 @@ async def _add_sources(
     for cause, chain in zip(unedited, await styles.winning(asked), strict=True):
         cause.source = chain[0].source if chain else None
     edited = {name for name, digest in after.modules.items() if before.modules.get(name) != digest}
-    written = [
-        c
-        for c in causes
-        if c.kind not in _VAGUE and (c.kind != "style" or _is_in_script(c, reading))
-    ]
+    written = [c for c in causes if _is_markup(c) or _is_in_script(c, reading)]
     wanted = [_wanted(pairing, cause) for cause in written]
     for cause, source in zip(
         written, await MarkupOrigins(reading, edited).find(wanted), strict=True
     ):
         cause.source = source
+
+
+def _is_markup(cause: Cause) -> bool:
+    return not cause.edits and cause.kind not in (*_VAGUE, "style")
 
 
 def _is_in_script(cause: Cause, reading: Reading) -> bool:
@@ -200,6 +201,6 @@ def _wanted(pairing: Pairing, cause: Cause) -> Wanted:
     if cause.kind == "picture":
         return Wanted(node, [node.more.get("content", "").partition("?")[0]])
     if cause.edits:
-        return Wanted(node, [cause.edits[0].declared.value])
+        return Wanted(node, [cause.edits[0].declared.value], is_scripted=True)
     texts = (each.text for each in pairing.after.within(node) if each.text and not each.is_pseudo)
     return Wanted(node, [next(texts, ""), node.classes])

@@ -4,9 +4,26 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from irisd.visual.explain.cause import Cause
+from irisd.visual.explain.edits import Edit
 
 # Fewer than this are told one by one, unless they are the very same.
 _CROWD = 4
+
+
+def with_pseudo_edits(causes: list[Cause], edits: list[Edit]) -> list[Cause]:
+    """A ::before or ::after comes, goes and gets its text by a stylesheet's `content`."""
+    contents = {target: edit for edit in edits if edit.name == "content" for target in edit.targets}
+    styled = {cause.edits[0].group: cause for cause in causes if cause.edits}
+    kept = []
+    for cause in causes:
+        node = cause.node or cause.old
+        edit = contents.get((cause.anchor.host, node.tag)) if node and not cause.edits else None
+        if edit and edit.group in styled:
+            styled[edit.group].members += cause.members
+            continue
+        cause.edits += [edit] if edit else []
+        kept.append(cause)
+    return kept
 
 
 def fold_repeats(causes: list[Cause]) -> list[Cause]:
@@ -26,6 +43,8 @@ def _family(cause: Cause) -> Hashable:
     node = cause.node or cause.old
     if cause.kind in ("style", "motion", "pixels") or node is None:
         return cause
+    if cause.edits:
+        return cause.edits[0].group
     if cause.kind == "markup" and cause.old:
         return node.stable_classes ^ cause.old.stable_classes, tuple(cause.properties), node.tag
     around = node.parent and (node.parent.tag, node.parent.stable_classes)

@@ -47,9 +47,12 @@ def unmoved_movers(pairing: Pairing, causes: list[Cause], edits: list[Edit]) -> 
     stirred = [nodes[number] for number in pairing.stirred]
     if any(node in pairing.ignored for node in stirred):
         return []
+    # What is masked may change its size, as long as nothing else has to move for it.
+    if any("isMasked" in node.more for node in stirred):
+        stirred = [node for node in stirred if pairing.motion(node).has_shifted]
     innermost = [
         node
-        for node, following in zip(stirred, [*stirred[1:], None], strict=True)
+        for node, following in zip(stirred, [*stirred[1:], None], strict=False)
         if not (following and node.contains(following)) and pairing.is_seen(old_of[node], node)
     ]
     resized = [node for node in innermost if pairing.motion(node).is_resized]

@@ -163,13 +163,17 @@ class _Matcher:
     def _match_strays(self) -> None:
         """What was wrapped, unwrapped or carried elsewhere is the same if only it looks so."""
         before, after = self._states
-        for old_key, new_key in ((_identity,) * 2, (_by(self._old.whole), _by(self._new.whole))):
+        keys = ((_identity,) * 2, (_by(self._old.whole), _by(self._new.whole)), (_shape,) * 2)
+        for old_key, new_key in keys:
             olds = [node for node in before.nodes if node not in self._found.new_of]
             news = [node for node in after.nodes if node not in self._found.old_of]
             for old, new in sorted(
                 _pair_by_key(olds, news, old_key, new_key), key=lambda pair: pair[0].number
             ):
                 is_free = old not in self._found.new_of and new not in self._found.old_of
+                if is_free and old_key is _shape:
+                    words = (set(s.text_of(n).split()) for s, n in ((before, old), (after, new)))
+                    is_free = _overlap(*words) >= 0.5
                 if is_free and (self._old.words[old.number] or _identity(old)):
                     self._found.displaced.add(new)
                     self._descend(old, new)
@@ -178,6 +182,10 @@ class _Matcher:
 def _identity(node: Node) -> Hashable:
     handle = stable_id(node.id) or node.more.get("testId") or (node.is_pseudo and node.tag)
     return handle or (node.tag if node.tag == "body" else None)
+
+
+def _shape(node: Node) -> Hashable:
+    return node.tag, node.stable_classes
 
 
 def _by(prints: list[int]) -> Key:

@@ -108,7 +108,7 @@ def _describe(pairing: Pairing, cause: Cause) -> str:
     if cause.source:
         details.append(str(cause.source))
     parts = [headline + (f" ({', '.join(details)})" if details else "")]
-    if cause.repeats > 1:
+    if cause.repeats > 1 and not (cause.edits and cause.edits[0].is_of_lost_sheet):
         parts.append(f"{cause.repeats - 1} more like it")
     if cause.followers:
         parts.append(_followers(pairing, cause))
@@ -143,7 +143,7 @@ def _headline(pairing: Pairing, cause: Cause) -> str:
         was, now = (each.text or each.more.get("content", "") for each in (old, node))
         if node.is_pseudo and is_icon(was + now):
             return f"{named} shows another icon"
-        subject = named if '"' not in named else node.role or node.tag
+        subject = named if '"' not in named or node.is_pseudo else node.role or node.tag
         return f"{subject} text changed: {' → '.join(_differing_parts(was, now))}"
     if cause.kind == "picture":
         files = [each.more.get("content", "").partition("?")[0] for each in (old, node)]
@@ -151,8 +151,8 @@ def _headline(pairing: Pairing, cause: Cause) -> str:
         return f"{named} shows another image" + (f": {files[0]} → {files[1]}" if is_renamed else "")
     if cause.kind == "displaced":
         return f"{label_with_text(after, node)} changed places"
-    if cause.gained and not pairing.old_scene.is_shown(old):
-        return f"{label_with_text(after, node)} appeared"
+    if (is_shown := pairing.new_scene.is_shown(node)) != pairing.old_scene.is_shown(old):
+        return f"{label_with_text(after, node)} {'appeared' if is_shown else 'is gone'}"
     return f"{named} {_what_it_did(pairing, cause, node)}"
 
 

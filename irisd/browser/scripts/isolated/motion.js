@@ -100,17 +100,40 @@ function restMedia(video) {
   return isFetching ? Promise.race([seen("loadeddata"), seen("error")]) : null;
 }
 
+/** One that has started can only be stopped wherever it happens to be. */
+function restMarquee(marquee) {
+  marquee.scrollAmount = 0;
+  marquee.replaceWith(marquee.cloneNode(true));
+}
+
+/** The launch flag that holds GIFs at their start holds these there too, deaf to any seeking. */
+function endSvgAnimations(svg) {
+  const animations = svg.querySelectorAll("animate, animateTransform, animateMotion, set");
+  if (!animations.length) return;
+  svg.pauseAnimations();
+  svg.setCurrentTime(SVG_SECONDS);
+  for (const animation of animations) {
+    const read = (name) => animation.getAttribute(name);
+    const end = read("to") ?? read("values")?.split(";").findLast((value) => value.trim());
+    const stays = read("fill") === "freeze" && read("repeatCount") !== "indefinite";
+    if (!end || !stays || !read("attributeName") || /click|mouse|focus|indef/.test(read("begin")))
+      continue;
+    const isTransform = animation.localName === "animateTransform";
+    const value = isTransform ? `${read("type") ?? "translate"}(${end})` : end.trim();
+    animation.targetElement?.setAttribute(read("attributeName"), value);
+    animation.remove();
+  }
+}
+
 /** The last step before a capture. */
 export async function hold({ endsAnimations }) {
   askClock("hold");
   const waits = [];
   for (const element of allElements()) {
     if (element instanceof SVGSVGElement && !element.ownerSVGElement) {
-      if (!element.querySelector("animate, animateTransform, animateMotion, set")) continue;
-      element.pauseAnimations();
-      element.setCurrentTime(SVG_SECONDS);
+      endSvgAnimations(element);
     } else if (element instanceof HTMLMediaElement) waits.push(restMedia(element));
-    else if (element.localName === "marquee") element.stop();
+    else if (element.localName === "marquee") restMarquee(element);
     else if (element.localName === "img") element.decoding = "sync";
   }
   focusedElement()?.style?.setProperty("caret-color", "transparent", "important");

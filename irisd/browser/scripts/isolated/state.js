@@ -90,7 +90,7 @@ export function readState({ groups }, frameNumbers) {
   const range = document.createRange();
   const [nodes, looksList, looksNumbers, colours] = [[], [], new Map(), {}];
   const maskedTexts = allElements()
-    .filter((element) => masked.has(element))
+    .filter((element) => masked.has(element) || element.hasAttribute("contenteditable"))
     .flatMap((element) => [element, ...element.querySelectorAll("*")])
     .map((element) => squeeze(element.textContent))
     .filter(Boolean);
