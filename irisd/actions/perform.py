@@ -8,10 +8,12 @@ from typing import Any
 from irisd.actions import assertions, choices, keyboard, navigation, pointer
 from irisd.actions.late import Aftermath
 from irisd.actions.stage import UNRESPONSIVE, Stage
+from irisd.actions.trail import Footstep, Trail
 from irisd.actions.watch import Watch
 from irisd.browser.tab import DialogOpened
 from irisd.browser.world import Gone
-from irisd_protocol.actions import Action, AnswerDialog, Click, Pause, Press, UseTab
+from irisd.settings import known
+from irisd_protocol.actions import Action, AnswerDialog, Assert, Click, Pause, Press, UseTab
 from irisd_protocol.errors import ActionFailed, IrisError, PageLost, TimedOut
 from irisd_protocol.operations.hands import ActionResult, PageContext
 
@@ -41,6 +43,7 @@ _DIALOG_ANSWERS = {
     "escape": False,
 }
 _SETS_A_VALUE = ("fill", "select", "check", "uncheck", "toggle")
+_NAMES_NO_ELEMENT = ("text_visible", "text_absent", "url_matches", "title_matches", "count")
 
 
 def describe(action: Action) -> str:
@@ -50,9 +53,19 @@ def describe(action: Action) -> str:
     return f"{verb} {next(filter(None, subject), '')}".strip()[:200]
 
 
+def targets_of(action: Action) -> list[str]:
+    """The words in an action that may each stand for one element."""
+    if isinstance(action, Assert):
+        return [action.target.strip()] * (action.kind not in _NAMES_NO_ELEMENT)
+    named = [getattr(action, "selector", None), getattr(action, "to", None)]
+    return [text.strip() for text in (*named, *getattr(action, "options", ())) if text]
+
+
 async def perform(stage: Stage, action: Action) -> tuple[ActionResult, IrisError | None]:
     started = time.monotonic()
     stage.element, stage.candidates = None, []
+    stage.targets, stage.names = dict.fromkeys(targets_of(action)), {}
+    url, passwords = stage.tab.url, len(stage.passwords)
     answer = _as_answer(stage, action)
     held = Aftermath.of(stage.session).held
     watch = held.resume(stage) if answer and held else Watch(stage, describe(action))
@@ -90,6 +103,24 @@ async def perform(stage: Stage, action: Action) -> tuple[ActionResult, IrisError
         effect=effect,
         candidates=stage.candidates if failure else [],
     )
+    stage.targets = {}
+    stage.steps_taken += 1
+    if not failure and stage.session.is_open:
+        window = stage.session.window
+        footstep = Footstep(
+            action=answer or action,
+            result=result,
+            url=url,
+            cwd=stage.call.workspace.cwd if stage.call.workspace else None,
+            base_url=stage.call.settings[known.BASE_URL],
+            options=window.options,
+            wordings=stage.names,
+            cause=watch.action,
+            dialog_answer=window.dialog_answer,
+            is_first_of_call=stage.steps_taken == 1,
+            typed_password=len(stage.passwords) > passwords,
+        )
+        Trail.of(stage.session).add(footstep)
     return result, failure
 
 

@@ -26,6 +26,10 @@ def without_secret_queries(text: str) -> str:
     return _SECRET_QUERY.sub(r"\1[redacted]", text)
 
 
+def names_a_password(target: str) -> bool:
+    return _PASSWORD_FIELD.search(target) is not None
+
+
 class Record:
     def __init__(self, call: Call, session: str) -> None:
         self.passwords: list[str] = []
@@ -37,7 +41,7 @@ class Record:
     def note_passwords(self, actions: list[Action]) -> None:
         """By the field's name, for a step that fails or is never reached."""
         for action in actions:
-            if isinstance(action, Fill) and _PASSWORD_FIELD.search(action.selector):
+            if isinstance(action, Fill) and names_a_password(action.selector):
                 is_literal = bool(action.text) and not has_reference(action.text)
                 self.passwords += [action.text] * is_literal
 

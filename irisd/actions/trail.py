@@ -4,7 +4,6 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
-from irisd.browser.journal import Entry
 from irisd.browser.options import Options
 from irisd.browser.session import Session
 from irisd_protocol.actions import Action
@@ -17,15 +16,15 @@ KEPT = 500
 class Footstep:
     action: Action
     result: ActionResult
-    # The page that it began on, and the folder that its paths are relative to.
+    # The page that it began on, and what else its addresses and paths are relative to.
     url: str
     cwd: Path | None
+    base_url: str
     options: Options
     # Lasting words for those of its targets that would not outlive the page.
     wordings: dict[str, str]
     # The number that the journal knows it by, or 0 if it only looked.
     cause: int
-    entries: list[Entry]
     dialog_answer: str | None
     is_first_of_call: bool
     typed_password: bool

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _HOUSEKEEPING = ("daemon.status", "daemon.stop", "session.list")
 _HOUSEKEEPING_SECONDS = 10
+_LONGEST_FLOW = 1 << 20
 _PATH_VARIABLES = ("IRIS_BROWSER", "IRIS_CONFIG_PATH", "IRIS_DB_PATH", "IRIS_DATA_DIR")
 
 
@@ -29,6 +30,8 @@ class NotListening(errors.DaemonError):
 def caller(params: object, env: Mapping[str, str], cwd: str) -> dict[str, Any]:
     """Who we are. Of the secrets in the environment, only those that the call names travel."""
     text = quickjson.dumps(params).upper().replace(" ", "")
+    if isinstance(params, dict) and (params.get("flow") or params.get("verb") in ("run", "export")):
+        text += _flow_texts(params, cwd).upper()
 
     def travels(name: str) -> bool:
         if name.startswith(discovery.SECRET_PREFIX):
@@ -38,6 +41,32 @@ def caller(params: object, env: Mapping[str, str], cwd: str) -> dict[str, Any]:
 
     chosen = with_absolute_paths({name: env[name] for name in env if travels(name)}, cwd)
     return {"cwd": cwd, "projectRoot": discovery.project_root(cwd), "env": chosen}
+
+
+def _flow_texts(params: dict[str, Any], cwd: str) -> str:
+    """The flows of a call, found as the daemon finds them, less their comments and spaces."""
+    folder = os.path.join(discovery.project_root(cwd), ".iris", "flows")
+    names = [params["flow"]] if params.get("flow") else params.get("names", [])
+    paths = []
+    for name in map(str, names):
+        typed = os.path.join(cwd, os.path.expanduser(name))
+        paths += [typed] if "/" in name or name.endswith(".flow") else []
+        paths += [os.path.join(folder, name.removesuffix(".flow") + ".flow")] * ("/" not in name)
+    files = []
+    for path in paths or [folder]:
+        files.append(path)
+        if os.path.isdir(path) and os.access(path, os.R_OK):
+            files += [os.path.join(path, n) for n in os.listdir(path) if n.endswith(".flow")]
+    lines = []
+    for path in filter(os.path.isfile, files):
+        try:
+            with open(path, "rb") as file:
+                # A reference is ASCII, so this reads it in UTF-16 too.
+                lines += file.read(_LONGEST_FLOW).replace(b"\0", b"").splitlines()
+        except OSError:
+            continue  # the daemon says what is wrong with it
+    kept = (b"".join(line.split()) for line in lines)
+    return b"".join(line for line in kept if not line.startswith(b"#")).decode("latin-1")
 
 
 def with_absolute_paths(env: dict[str, str], cwd: str) -> dict[str, str]:
