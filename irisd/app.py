@@ -18,6 +18,7 @@ from irisd.events import EventLog
 from irisd.eyes.handlers import Eyes
 from irisd.flows.durable import durable_wording
 from irisd.flows.handlers import Flows
+from irisd.look.handlers import Looks
 from irisd.server.access import Access
 from irisd.server.control import Control
 from irisd.server.dispatch import Dispatcher
@@ -27,8 +28,20 @@ from irisd.settings import known
 from irisd.settings.layers import Settings
 from irisd.store.history import RunHistory
 from irisd.visual.handlers import Visual
+from irisd.watch.handlers import WatchCommands
+from irisd.watch.responder import Services
 from irisd.workspace import Workspace
-from irisd_protocol.operations import daemon, eyes, flows, hands, history, legacy, sessions, visual
+from irisd_protocol.operations import (
+    daemon,
+    eyes,
+    feedback,
+    flows,
+    hands,
+    history,
+    legacy,
+    sessions,
+    visual,
+)
 
 _PING_SECONDS = 30
 
@@ -69,6 +82,11 @@ class App:
         self._bind_pages(Hands(runner), Eyes(self.sessions), SessionCommands(self.sessions))
         self._bind_audits(Visual(pool, self.sessions, self.history, events))
         self.dispatcher.bind(flows.FLOW, Flows(pool, self.sessions, self.history, events).flow)
+        self.watches = WatchCommands(
+            Services(pool, self.sessions, runner), events, settings, data_dir
+        )
+        self.dispatcher.bind(feedback.LOOK, Looks(pool, self.sessions).look)
+        self.dispatcher.bind(feedback.WATCH, self.watches.watch)
         self._server = _Server(
             uvicorn.Config(
                 self._port.app,
@@ -90,13 +108,15 @@ class App:
 
     @property
     def idle_seconds(self) -> float:
-        is_in_use = len(self.sessions) > 0 or self._port.connections
+        is_in_use = len(self.sessions) + len(self.watches) > 0 or self._port.connections
         return 0 if is_in_use else time.monotonic() - self._port.last_active
 
     async def serve(self, until: asyncio.Event) -> None:
         serving = asyncio.create_task(self._server.serve([self._listener]))
         serving.add_done_callback(lambda _: until.set())
+        self.watches.resume()
         await until.wait()
+        await self.watches.close()
         self._server.should_exit = True
         await self.sessions.close_all()
         await serving

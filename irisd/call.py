@@ -103,7 +103,7 @@ class Call:
         """Hold one step to the call's timeout."""
         limit = max(at_least_ms, self.timeout_ms or self.settings[known.TIMEOUT])
         self._doing = doing
-        self._deadline = time.monotonic() + limit / 1000
+        outer, self._deadline = self._deadline, time.monotonic() + limit / 1000
         try:
             async with asyncio.timeout(limit / 1000):
                 yield
@@ -113,3 +113,5 @@ class Call:
                 f"Timed out after {limit} ms while {what}.",
                 hint="The session can be used again. If the page is only slow, raise --timeout.",
             ) from None
+        finally:
+            self._deadline = outer

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from irisd.browser.world import Channel, Gone
@@ -18,6 +19,7 @@ ASSETS = frozenset({"Document", "Stylesheet", "Script", "Font", "Image"})
 DATA = frozenset({"XHR", "Fetch"})
 _KEPT = 3000
 _CACHE_BUSTER = re.compile(r"\d{10,}|0\.\d{8,}")
+_REFRESH_MARK = re.compile(r"[?&](iris-fresh|t)=\d{13}")
 _POLL_AFTER = 2
 
 
@@ -33,14 +35,19 @@ class Resource:
     # The same for requests that ask the same thing.
     question: str
     is_poll: bool
+    started_on: float  # by the wall clock, as files' times are
     started: float = field(default_factory=time.monotonic)
-    started_on: float = field(default_factory=time.time)
     answered: float | None = None
     is_done: bool = False
     status: int = 0
     is_cached: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     _body: bytes | None = None
+
+    @cached_property
+    def address(self) -> str:
+        """Its URL without what we, or a dev server, add to get past the cache."""
+        return _REFRESH_MARK.sub("", self.url)
 
     async def body(self) -> bytes | None:
         """What the page was given, if the browser still has it."""
@@ -62,6 +69,7 @@ class Resources:
     def __init__(self, on_change: Callable[[], None]) -> None:
         # Rises with each request that is not a poll.
         self.version = 0
+        self.has_asked_for_data = False
         self._on_change = on_change
         self._by_id: dict[str, Resource] = {}
         self._answers: Counter[str] = Counter()
@@ -77,10 +85,11 @@ class Resources:
     def start_page(self, loader_id: str) -> None:
         self._by_id = {id: each for id, each in self._by_id.items() if each.loader_id == loader_id}
         self._answers.clear()
+        self.has_asked_for_data = False
 
     def loaded(self) -> list[Resource]:
         """The assets, each as it was last loaded."""
-        return list({each.url: each for each in self._by_id.values() if each.is_done}.values())
+        return [each for each in self._by_id.values() if each.is_done]
 
     def find(self, url: str) -> Resource | None:
         wanted = url.partition("#")[0]
@@ -96,7 +105,7 @@ class Resources:
         if kind not in ASSETS | DATA or not event["loaderId"] or url.startswith(("data:", "blob:")):
             return
         question = _CACHE_BUSTER.sub("", f"{url} {request.get('postData', '')[:2000]}")
-        is_poll = self._answers[question] >= _POLL_AFTER
+        is_poll = self._answers[question] >= _POLL_AFTER and not _REFRESH_MARK.search(url)
         self._by_id[event["requestId"]] = Resource(
             url=url,
             kind=kind,
@@ -107,8 +116,10 @@ class Resources:
             method=request["method"],
             question=question,
             is_poll=is_poll,
+            started_on=event["wallTime"],
         )
         self.version += not is_poll
+        self.has_asked_for_data |= kind in DATA
         if len(self._by_id) > _KEPT:
             del self._by_id[next(iter(self._by_id))]
 
@@ -129,6 +140,15 @@ class Resources:
         resource.is_done = True
         if resource.kind in DATA:
             del self._by_id[event["requestId"]]
+        for earlier in self._by_id.values() if resource.kind in ASSETS else ():
+            if (
+                earlier.address == resource.address
+                and earlier.frame_id == resource.frame_id
+                and earlier.is_done
+                and earlier is not resource
+            ):
+                del self._by_id[earlier.request_id]
+                break
         if len(self._answers) > _KEPT:
             self._answers.clear()
         self._answers[resource.question] += 1

@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 # In the page's time. Long enough for entrances and charts, and short of most carousels.
 _HORIZON_MS = 4000
-_AFTER_SCROLLING_MS = 1500
+_AFTERMATH_MS = 1500
 # In real seconds.
 _ASSET_SECONDS = 10
 _DATA_SECONDS = 5
@@ -40,37 +40,40 @@ class Rest:
         self._tab = session.tab
         self._patience = patience
 
-    async def reach(self, *, whole_page: bool, horizon_ms: int = _HORIZON_MS) -> list[str]:
+    async def reach(self, *, whole_page: bool, is_after_actions: bool = False) -> list[str]:
         """Returns the URLs that it gave up waiting for."""
-        await self._quiet_network()
+        horizon_ms = _AFTERMATH_MS if is_after_actions else _HORIZON_MS
+        await self.quiet_network()
         # A new page has the pointer at its corner, and this only takes once it has loaded.
         away = {"type": "mouseMoved", "x": -1, "y": -1}
-        moving_away = self._tab.channel.send("Input.dispatchMouseEvent", away)
-        status = (await asyncio.gather(self._run(horizon_ms), moving_away))[0]
+        moving = (
+            [] if is_after_actions else [self._tab.channel.send("Input.dispatchMouseEvent", away)]
+        )
+        status = (await asyncio.gather(self.run(horizon_ms), *moving))[0]
         if whole_page:
             main = await self._tab.frames.main()
             if await main.call("spread", {"followsScroll": status.get("followsScroll")}):
-                await self._run(min(horizon_ms, _AFTER_SCROLLING_MS))
+                await self.run(_AFTERMATH_MS)
         if self._patience.extra_seconds:
             await asyncio.sleep(self._patience.extra_seconds)
-            await self._run(round(self._patience.extra_seconds * 1000))
+            await self.run(round(self._patience.extra_seconds * 1000))
         if polls := [each for each in self._tab.resources.in_flight() if each.is_poll]:
             await self._last_answers(polls)
-            await self._run(0)
+            await self.run(0)
         request = {"endsAnimations": self._patience.ends_animations}
         await self._tab.frames.each(lambda world: world.call("hold", request))
         late = [each for each in self._tab.resources.in_flight() if self._is_awaited(each)]
         self._patience.stalled |= {each.question for each in late}
         return list(dict.fromkeys(each.url for each in late))
 
-    async def _run(self, milliseconds: int) -> Json:
+    async def run(self, milliseconds: int) -> Json:
         """Let that much of the page's time pass, and all that it starts come to an end."""
         resources, frames = self._tab.resources, self._tab.frames
         request = {"span": milliseconds, "endsAnimations": self._patience.ends_animations}
         request["isFirst"] = True
         give_up, idle_rounds = self._call.patience(_RESTLESS_SECONDS), 0
         while True:
-            await self._quiet_network()
+            await self.quiet_network()
             version = resources.version
             self._call.doing("waiting for the page, whose script does not stop running")
             answers = list((await frames.each(lambda world: world.call("stir", request))).values())
@@ -97,8 +100,8 @@ class Rest:
             return resource.answered + _BODY_SECONDS
         return resource.started + _DATA_SECONDS
 
-    async def _quiet_network(self) -> None:
-        give_up = time.monotonic() + _ASSET_SECONDS
+    async def quiet_network(self, seconds: float = _ASSET_SECONDS) -> None:
+        give_up = time.monotonic() + seconds
         while True:
             version, now = self._journal.version, time.monotonic()
             awaited = [each for each in self._tab.resources.in_flight() if self._due(each) > now]

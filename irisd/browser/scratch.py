@@ -17,7 +17,7 @@ from irisd_protocol.operations.sessions import BrowserOptions, SessionOptions
 
 SignIn = dict[str, Any]
 
-_POPUPS = 1
+_POPUPS = 5
 _CLEANING_SECONDS = 2
 
 
@@ -29,6 +29,8 @@ class Scratch(Session):
     ) -> None:
         super().__init__(call.owner, "(scratch)", pool, _POPUPS)
         self.masker = call.masker
+        # A session's options to take on, apart from its device.
+        self.like: Options | None = None
         self._seed = sign_in
         self._still = still
         self._seeded_cookies: list[Any] = []
@@ -53,6 +55,9 @@ class Scratch(Session):
             await window.close()
 
     def _adjusted(self, options: Options) -> Options:
+        if (like := self.like) and not like.fixed.is_users_chrome:
+            fixed = replace(like.fixed, device=options.fixed.device, accepts_downloads=False)
+            options = replace(like, fixed=fixed, viewport=options.viewport, downloads=None)
         browser = options.fixed.browser
         if self._still and isinstance(browser, Launch):
             browser = replace(browser, for_captures=True)

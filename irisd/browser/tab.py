@@ -10,6 +10,7 @@ from typing import Any
 
 from playwright.async_api import Dialog, Page
 
+from irisd.browser.devserver import DevServer
 from irisd.browser.frames import REPORT_BINDING, Frames
 from irisd.browser.journal import Entry, Journal
 from irisd.browser.policy import UrlPolicy
@@ -40,6 +41,7 @@ class Tab:
         self.frames = Frames(page, self._listen)
         self.recorder = Recorder(journal, policy)
         self.resources = Resources(journal.stir)
+        self.dev_server = DevServer(journal.stir)
         self.is_error_page = False
         self.is_popup = False
         self.is_borrowed = False
@@ -111,6 +113,7 @@ class Tab:
     @contextlib.asynccontextmanager
     async def attended(self) -> AsyncIterator[None]:
         """Break off the work when the tab dies or a dialog opens, as it would never return."""
+        outer = self._scope
         try:
             async with asyncio.timeout(None) as self._scope:
                 if self.loss or self.dialog:
@@ -126,7 +129,9 @@ class Tab:
                 hint="The next command opens it afresh.",
             ) from None
         finally:
-            self._scope = None
+            self._scope = outer
+            if self.loss or self.dialog:
+                self._interrupt()
 
     async def recover(self) -> None:
         """After a timeout: stop whatever keeps the page from answering."""
@@ -165,6 +170,7 @@ class Tab:
         self.resources.listen(channel)
         if channel is not self.channel:
             return
+        self.dev_server.listen(channel)
         channel.on("Page.frameRequestedNavigation", self._on_requested)
         channel.on("Network.requestWillBeSent", self._on_request)
         channel.on("Network.loadingFailed", self._on_failed)
@@ -196,6 +202,7 @@ class Tab:
         frame = event["frame"]
         if "parentId" not in frame:
             self.recorder.start_page(next(_page_numbers), frame["loaderId"])
+            self.dev_server.start_page()
             self.resources.start_page(frame["loaderId"])
             self.title = ""
             self.is_error_page = "unreachableUrl" in frame

@@ -65,7 +65,7 @@ async def screenshot(stage: Stage, params: ScreenshotParams) -> Screenshot:
         area = Area(area.x, area.y, area.width, tallest)
 
     offset = (view.x - area.x, view.y - area.y)
-    covers = [_moved(box, offset) for box in await _secret_boxes(stage)]
+    covers = [_moved(box, offset) for box in await secret_boxes(stage)]
     marks = (
         [
             (element, _moved(box, offset))
@@ -125,7 +125,7 @@ async def _element_box(stage: Stage, target: str) -> Box:
     return (await stage.tab.frames.in_viewport(handle.world, [found["box"]]))[0]
 
 
-async def _secret_boxes(stage: Stage) -> list[Box]:
+async def secret_boxes(stage: Stage) -> list[Box]:
     boxes = []
     if values := stage.session.masker.values:
         for world in await stage.tab.frames.shown():

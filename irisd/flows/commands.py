@@ -116,7 +116,7 @@ class Commands:
         result = FlowResult(verb="export", runs=[run])
         _conclude(result)
         if run.passed:
-            spec = await exporter.spec(self._pool, _options(flow, params))
+            spec = await exporter.spec(self._pool, flow.options_under(params))
             write_atomically(path, spec.encode(errors="backslashreplace"))
             result.output_path = str(path)
         return result
@@ -142,7 +142,7 @@ class Commands:
 
     @contextlib.asynccontextmanager
     async def _stage(self, call: Call, params: FlowParams, flow: Flow) -> AsyncIterator[Stage]:
-        options = _options(flow, params)
+        options = flow.options_under(params)
         start = flow.start_url(params.base_url or call.settings[known.BASE_URL])
         if params.session:
             named = InSession(session=params.session, timeout=params.timeout)
@@ -192,17 +192,6 @@ def _flows_named(workspace: Workspace, names: list[str]) -> list[Flow]:
             raise UsageError(f"There are no flows in {path}.", hint="Save one: iris flow save NAME")
         flows += [files.load_flow(workspace, each) for each in found]
     return flows
-
-
-def _options(flow: Flow, params: FlowParams) -> BrowserOptions:
-    """Flags win over the file, and their mocks add to its own."""
-    flags = {name: getattr(params, name) for name in BrowserOptions.model_fields}
-    given = {name: value for name, value in flags.items() if value is not None}
-    if params.device:
-        given.setdefault("viewport", None)
-    if params.mocks:
-        given["mocks"] = [*(flow.options.mocks or []), *params.mocks]
-    return flow.options.model_copy(update=given)
 
 
 def _conclude(result: FlowResult) -> None:

@@ -51,6 +51,16 @@ class Flow:
         first = self.steps[0].action
         return first.url if isinstance(first, Navigate) else None
 
+    def options_under(self, params: BrowserOptions) -> BrowserOptions:
+        """Flags win over the file, and their mocks add to its own."""
+        flags = {name: getattr(params, name) for name in BrowserOptions.model_fields}
+        given = {name: value for name, value in flags.items() if value is not None}
+        if params.device:
+            given.setdefault("viewport", None)
+        if params.mocks:
+            given["mocks"] = [*(self.options.mocks or []), *params.mocks]
+        return self.options.model_copy(update=given)
+
     def start_url(self, base: str | None) -> str | None:
         """`base` replaces the saved origin. None if the flow needs a base and has none."""
         base = to_url(base, "", self.project) if base else ""

@@ -176,6 +176,26 @@ CAPTURE_TIME = Setting(
     "The date that a captured page sees, or `now`.",
 )
 RUNS_KEPT = Setting("visual.runsKept", None, _Count, 10, "Runs kept under `.iris/`.")
+WATCH_PATTERNS: Setting[list[str]] = Setting(
+    "watch.patterns", None, list[str], [], "Globs that narrow the folders that are watched."
+)
+WATCH_IGNORE: Setting[list[str]] = Setting(
+    "watch.ignore", None, list[str], [], "More to leave out, as in `.gitignore`."
+)
+WATCH_DEBOUNCE = Setting(
+    "watch.debounceMs",
+    None,
+    _Milliseconds,
+    0,
+    "The least quiet after a save; 0 fits it to the save.",
+)
+BUILD_WAIT = Setting(
+    "watch.buildWaitMs",
+    None,
+    _Milliseconds,
+    4000,
+    "How long after a source is saved a look waits for its build.",
+)
 MOST_PAGES = Setting(
     "limits.pages", "IRIS_MAX_PAGES", _Count, 200, "Pages that a glob or a Storybook may give."
 )
@@ -190,6 +210,7 @@ CONNECTIONS = _limit("connections", "IRIS_MAX_CONNECTIONS", 64, "Clients at once
 CALLS = _limit("callsPerConnection", "IRIS_MAX_CALLS", 64, "Calls under way on one WebSocket.")
 SESSIONS = _limit("sessions", "IRIS_MAX_SESSIONS", 16, "Browser sessions.")
 POPUPS = _limit("popups", "IRIS_MAX_POPUPS", 5, "Tabs that pages may hold open in a session.")
+WATCHES = _limit("watches", "IRIS_MAX_WATCHES", 16, "Watches.")
 HISTORY_RUNS = _limit("historyRuns", "IRIS_MAX_HISTORY_RUNS", 100_000, "Runs kept in history.")
 SESSION_IDLE = _limit(
     "sessionIdleSeconds", "IRIS_SESSION_IDLE_SECONDS", 1800, "An unused session's life."
@@ -227,9 +248,6 @@ _CARRIED_OVER: dict[str, Any] = {
     "visual.aiProvider": _Provider,
     "accessibility.wcagLevel": Literal["A", "AA", "AAA"],
     "accessibility.includeKeyboard": bool,
-    "watch.patterns": list[str],
-    "watch.ignore": list[str],
-    "watch.debounceMs": _Milliseconds,
 }
 _CARRIED_OVER_PRIVATE: dict[str, tuple[str | None, Any]] = {
     "ai.fallback": (None, Any),

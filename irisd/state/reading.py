@@ -46,6 +46,18 @@ class Reading:
     # For each node, its frame's world and the number that it has there.
     places: list[tuple[World, int]]
     sheets: dict[str, Sheet]
+    serial: int
+
+    async def learn_ticks(self) -> None:
+        """Mark the nodes that have kept changing by themselves since they were read."""
+        if not self.places or not self.session.tab.frames.is_current(main := self.places[0][0]):
+            return
+        ticking = dict(await main.call("tickingNodes", {"serial": self.serial}))
+        for node, (world, number) in (
+            zip(self.state.nodes, self.places, strict=True) if ticking else ()
+        ):
+            if world is main and number in ticking:
+                node.more["ticks"] = ticking[number]
 
     async def matching(self, rules: Sequence[tuple[str, tuple[str, ...]]]) -> list[list[Node]]:
         """For each selector with its conditions, the nodes that it applies to now."""
@@ -128,7 +140,7 @@ async def read_state(session: Session, workspace: Workspace | None) -> Reading:
         for name, sheet in sheets.items():
             text = session.masker.text(sheet.text)
             state.declarations += css.parsed(text).declarations(name, sheet.media, state.handles)
-        return Reading(state, session, sources, session.url, places, sheets)
+        return Reading(state, session, sources, session.url, places, sheets, parts[main]["serial"])
 
     return await asyncio.to_thread(build)
 

@@ -28,7 +28,7 @@ def to_json(state: PageState) -> dict[str, Any]:
                     for n in (node.box.left, node.box.top, node.box.width, node.box.height)
                 ],
                 numbers[id(node.looks)],
-                node.more,
+                {key: value for key, value in node.more.items() if key != "ticks"},
             ]
             for node in state.nodes
         ],

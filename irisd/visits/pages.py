@@ -5,7 +5,7 @@ import glob
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -47,8 +47,15 @@ class PageList:
         self._base = to_url(given or _DEFAULT_BASE, "", self._workspace)
         self._most = call.settings[known.MOST_PAGES]
 
-    async def expand(self, otherwise: Sequence[str]) -> list[Page]:
+    async def expand(
+        self, otherwise: Sequence[str], flow_start: Callable[[str | None], str | None] | None
+    ) -> list[Page]:
+        """With no pages named, a flow's own start is the one page."""
         params = self._params
+        if flow_start and params.pages is None and not params.storybook:
+            if not self._has_base:
+                self._base = origin_of(flow_start(None) or "") or self._base
+            return [self._page(flow_start(self._base) or self._base)]
         typed = params.pages if params.pages is not None else [] if params.storybook else otherwise
         pages = [page for each in _split(typed) for page in await self._pages_of(each)]
         if params.storybook:

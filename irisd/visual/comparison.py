@@ -141,10 +141,11 @@ class Comparer:
         call, job, scratch = self._call, self._job, self._scratch
         flags = job.device.applied_to(self._terms.params)
         flags.color_scheme = job.color_scheme
+        if self._terms.framing.flow and scratch.is_open and not scratch.tab.is_blank:
+            await scratch.discard_window()
         async with call.step("starting the browser", at_least_ms=30_000):
             await scratch.make_ready(call, flags, job.page.url)
-        async with call.step("opening the page"), scratch.tab.attended():
-            shot = await take_shot(call, scratch, job.page.url, self._terms.framing)
+        shot = await take_shot(call, scratch, job.page.url, self._terms.framing)
         self._result.notes = shot.notes
         return shot
 
@@ -196,7 +197,7 @@ class Comparer:
                 reading,
                 evidence,
                 max_diff_ratio=terms.max_diff_ratio,
-                ignored=restless.nodes,
+                ignoring=lambda _: restless.nodes,
             )
         difference = evidence.difference
         result.pixel_difference, result.similarity = difference.count, difference.similarity

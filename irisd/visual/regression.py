@@ -14,6 +14,8 @@ from irisd.browser.pool import BrowserPool
 from irisd.browser.scratch import Scratch
 from irisd.browser.sessions import Sessions
 from irisd.call import Call
+from irisd.flows.files import load_flow
+from irisd.flows.flow import Flow
 from irisd.reports.visual import EXTENSIONS, write_report
 from irisd.settings import known
 from irisd.visits.crew import Crew, Device, devices_named, listed, sign_in_for
@@ -58,15 +60,24 @@ async def run_regression(
     workspace, settings = call.files("iris visual-diff"), call.settings
     run = await asyncio.to_thread(Run.start, workspace, started_at)
     format, report_path = _report_target(workspace, params, run)
+    flow = load_flow(workspace, params.flow) if params.flow else None
+    if flow:
+        params = params.model_copy(update=dict(flow.options_under(params)))
+    if params.semantic or params.provider or params.show_cost:
+        call.warnings.append(
+            "No model was asked, and nothing was spent: IRIS explains changes itself."
+        )
     sign_in = await sign_in_for(call, sessions, params.auth, params.session)
-    unused_secrets = _hide_secrets(call)
-    crew = Crew(call, pool, sign_in, still_for(settings))
+    unused_secrets = _hide_secrets(call, flow)
+    crew = Crew(call, pool, sign_in, still_for(settings, runs=flow is not None))
     try:
         devices = await devices_named(pool, _device_names(call, params))
         schemes = _schemes(call, params)
-        pages = await PageList(call, params, crew).expand(settings[known.PAGES])
+        pages = await PageList(call, params, crew).expand(
+            settings[known.PAGES], flow.start_url if flow else None
+        )
         terms = await _terms(call, params, crew, run, devices[0], pages[0])
-        terms.framing.unused_secrets = unused_secrets
+        terms.framing.unused_secrets, terms.framing.flow = unused_secrets, flow
         jobs = await _jobs(call, terms, pages, devices, schemes)
         results = await _compare_all(call, crew, jobs, terms)
     finally:
@@ -115,12 +126,16 @@ def as_past_run(call: Call, report: VisualReport) -> PastRun:
     )
 
 
-def _hide_secrets(call: Call) -> set[str]:
+def _hide_secrets(call: Call, flow: Flow | None) -> set[str]:
     """Keep every secret that the call knows out of the states. Returns those not typed anywhere."""
     typed = set(call.masker.values)
     for name, value in call.settings.secrets.items():
         if len(value) >= _SHORTEST_SECRET:
             call.masker.remember(name.removeprefix(SECRET_PREFIX), value)
+    names = (SECRET_PREFIX + name for name in (flow.secret_names if flow else ()))
+    typed |= {
+        call.settings.secrets.get(spelt, "") for name in names for spelt in (name, name.upper())
+    }
     return set(call.masker.values) - typed
 
 
@@ -137,9 +152,10 @@ def _report_target(
 
 
 def _device_names(call: Call, params: VisualDiffParams) -> list[str]:
-    single = [name for name in (params.device, params.viewport) if name]
-    if params.devices is not None or single:
-        return [*(params.devices or []), *single]
+    if params.devices is not None:
+        return params.devices
+    if single := params.viewport or params.device:
+        return [single]
     return call.settings[known.DEVICES] or ["desktop"]
 
 
@@ -201,6 +217,7 @@ async def _jobs(
     """By device, since a change of device costs a session more than a change of page."""
     framing = terms.framing
     variant = framing.element or ("" if framing.whole_page else "viewport")
+    variant = f"{framing.flow.name} {variant}".strip() if framing.flow else variant
     jobs = [
         Job(
             page,

@@ -17,6 +17,8 @@ from irisd.browser.rest import Patience, Rest
 from irisd.browser.scratch import Scratch
 from irisd.browser.world import Gone, World
 from irisd.call import Call
+from irisd.flows.flow import Flow
+from irisd.flows.replaying import replay
 from irisd.settings import known
 from irisd.settings.layers import Settings
 from irisd.state.model import Rect
@@ -32,6 +34,7 @@ class Framing:
 
     whole_page: bool = True
     element: str | None = None
+    flow: Flow | None = None
     masks: list[str] = field(default_factory=list)
     patience: Patience = field(default_factory=Patience)
     # The masks that have found something so far.
@@ -89,25 +92,29 @@ async def check_selectors(scratch: Scratch, framing: Framing) -> None:
 
 
 async def take_shot(call: Call, scratch: Scratch, url: str, framing: Framing) -> Shot:
-    """The caller attends to the tab, and holds it to a deadline."""
     stage = Stage(call, scratch)
-    await visit(stage, url)
-    while True:
-        try:
-            return await _shoot(call, scratch, url, framing)
-        except Gone as error:  # the page went on to another
-            await stage.outlast(error)
+    if framing.flow and (failure := (await replay(stage, framing.flow, url=url)).failure):
+        raise failure
+    async with call.step("opening the page"), scratch.tab.attended():
+        if not framing.flow:
+            await visit(stage, url)
+        while True:
+            try:
+                return await _shoot(call, scratch, url, framing)
+            except Gone as error:  # the page went on to another
+                await stage.outlast(error)
 
 
 async def _shoot(call: Call, scratch: Scratch, url: str, framing: Framing) -> Shot:
     tab = scratch.tab
     scrolls = framing.whole_page or framing.element is not None
-    late = await Rest(call, scratch, framing.patience).reach(whole_page=scrolls)
+    rest = Rest(call, scratch, framing.patience)
+    late = await rest.reach(whole_page=scrolls, is_after_actions=framing.flow is not None)
     check_loaded(tab, url)
     notes = [
         f"It did not wait for {shorten(short_url(each, url), 100)} to answer." for each in late[:3]
     ]
-    if tab.document and tab.document.text.startswith("http") and not _is_same_page(tab.url, url):
+    if not framing.flow and url.startswith("http") and not _is_same_page(tab.url, url):
         landing = without_secret_queries(short_url(tab.url, url))
         notes.append(f"It went on to {shorten(landing, 100)}.")
     secrets = [value for value in scratch.masker.values if value not in framing.unused_secrets]

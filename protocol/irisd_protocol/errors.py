@@ -139,6 +139,12 @@ class TimedOut(ActionFailed):
     code = "timeout"
 
 
+class FindingsStand(IrisError):
+    """A finding is at or above `--fail-on`."""
+
+    code, exit_code, rpc_code = "findings", 4, -32006
+
+
 class VisualChange(IrisError):
     """A picture differs from its baseline, by at least `--fail-on`."""
 

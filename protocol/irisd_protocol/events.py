@@ -6,7 +6,18 @@ from pydantic import Field
 
 from irisd_protocol.operation import Model, Sparse
 
-EventType = Literal["session.opened", "session.closed", "action", "run", "missed"]
+EventType = Literal[
+    "session.opened",
+    "session.closed",
+    "action",
+    "run",
+    "missed",
+    "ready",
+    "feedback",
+    "flow",
+    "instruction",
+    "stopped",
+]
 
 
 class Event(Model):

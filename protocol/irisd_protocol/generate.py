@@ -43,6 +43,7 @@ def _parameters(operation: Operation[Any, Any]) -> list[dict[str, Any]]:
         parameter = {
             "key": field.alias,
             "flag": None if hints.positional else hints.flag or name.replace("_", "-"),
+            "short": hints.short,
             "label": hints.label or label,
             "type": schema["type"],
             "many": many,

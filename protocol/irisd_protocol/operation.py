@@ -47,6 +47,7 @@ class Cli:
     positional: bool = False
     label: str | None = None
     flag: str | None = None
+    short: str | None = None
 
 
 @dataclass(frozen=True)

@@ -20,5 +20,5 @@ def option_label(parameter: dict[str, Any]) -> str:
     label = parameter["label"] + ("..." if parameter.get("many") else "")
     if "flag" not in parameter:
         return str(label)
-    flag = f"--{parameter['flag']}"
+    flag = (f"-{parameter['short']}, " if "short" in parameter else "") + f"--{parameter['flag']}"
     return flag if parameter["type"] == "boolean" else f"{flag} {label}"

@@ -222,7 +222,9 @@ def test_edits_that_show_nowhere_pass(visual):
     for name, content in edited([*unseen, ("Pears", "Peas"), ("#eeeeee", "#dddddd")])[0].items():
         visual.write(name, content)
     changes = visual.one(exits=5).changes
-    assert [change.source.file for change in changes] == ["index.html", "app.css"], [c.description for c in changes]
+    assert [change.source.file for change in changes] == ["index.html", "app.css"], [
+        c.description for c in changes
+    ]
 
 
 def test_a_source_map_leads_to_the_line_that_was_written(visual):

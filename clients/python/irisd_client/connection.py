@@ -83,6 +83,7 @@ def call(
     method: str,
     params: Mapping[str, Any],
     on_progress: Progress | None = None,
+    on_event: Callable[[dict[str, Any]], None] | None = None,
 ) -> Any:
     """The call's result. Closing the socket, as Ctrl-C does, cancels it in the daemon."""
     request = quickjson.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
@@ -94,7 +95,7 @@ def call(
         "Content-Type: application/json",
         f"Content-Length: {len(request)}",
         "Connection: close",
-        *(["Accept: application/x-ndjson"] if on_progress else []),
+        *(["Accept: application/x-ndjson"] if on_progress or on_event else []),
         *(["X-Iris-Probe: 1"] if method in _HOUSEKEEPING else []),
     ]
     link = _socket.socket(_socket.AF_INET6 if ":" in host else _socket.AF_INET)
@@ -108,10 +109,15 @@ def call(
             ) from None
         link.sendall("\r\n".join([*lines, "", request]).encode())
         for message in _messages(link):
-            if message.get("method") != "progress":
+            if "method" not in message:
                 return result_of(message)
-            if on_progress:
+            if on_progress and message["method"] == "progress":
                 on_progress(message["params"]["message"])
+            elif on_event and message["method"] == "event":
+                on_event(message["params"])
+    except BrokenPipeError:
+        if on_event:
+            raise  # whoever read our output has gone
     except TimeoutError:
         raise errors.DaemonError(
             f"The daemon (pid {state['pid']}) does not answer.", hint="Run: iris stop"

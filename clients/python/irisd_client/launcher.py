@@ -12,7 +12,7 @@ from irisd_protocol import __version__, discovery, errors, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
     State = dict[str, Any]
@@ -30,15 +30,18 @@ def call(
     *,
     warm: bool = True,
     on_progress: connection.Progress | None = None,
+    on_event: Callable[[dict[str, Any]], None] | None = None,
 ) -> Any:
     """Call the daemon as this caller, starting it if need be."""
     request = {**params, "caller": connection.caller(params, env, cwd)}
     for _ in range(20):
         try:
-            return connection.call(ensure(env, cwd, warm=warm), method, request, on_progress)
+            return connection.call(
+                ensure(env, cwd, warm=warm), method, request, on_progress, on_event
+            )
         except connection.NotListening:
             time.sleep(0.1)  # it is on its way out
-    return connection.call(ensure(env, cwd, warm=warm), method, request, on_progress)
+    return connection.call(ensure(env, cwd, warm=warm), method, request, on_progress, on_event)
 
 
 def ensure(env: Mapping[str, str], cwd: str, *, warm: bool = False) -> State:

@@ -113,6 +113,7 @@
       if (typeof callback !== "function") return apply(native, self, [callback, ...rest]);
       const delay = fixedDelay ?? Math.max(0, Math.round(Number(rest[0])) || 0);
       let cause = scheduledBy(causeNow(), delay);
+      if (repeating) cause.isInterval = true;
       function run(...args) {
         const running = settledCause(cause, delay);
         jobs.delete(family + id);

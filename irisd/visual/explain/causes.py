@@ -37,6 +37,9 @@ class Pairing:
             first, second = evidence.before_area, evidence.after_area
             origin = (second.left - first.left, second.top - first.top)
         self.motions = find_motion(self.before, self.after, self.matching, origin)
+        for node in self.ignored:
+            if any("isAnimated" in at.more for at in node.lineage()):
+                self.motions.pop(node, None)
         self.stirred = sorted(node.number for node, m in self.motions.items() if m.is_own)
 
     def motion(self, node: Node | None) -> Motion:
@@ -71,7 +74,9 @@ def style_causes(pairing: Pairing, restyles: Iterable[Restyle]) -> list[Cause]:
     """Each restyle has by now at most one suspect."""
     grouped: defaultdict[Hashable, list[Restyle]] = defaultdict(list)
     for restyle in restyles:
-        if restyle.node not in pairing.ignored and _has_effect(pairing, restyle):
+        if (restyle.suspects or restyle.node not in pairing.ignored) and _has_effect(
+            pairing, restyle
+        ):
             grouped[_origin(restyle)].append(restyle)
     return [_style_cause(pairing, group) for group in grouped.values()]
 
@@ -184,9 +189,9 @@ def content_causes(pairing: Pairing) -> list[Cause]:
                 new.tag not in PICTURE_TAGS and _differs(old, new, "content")
             ):
                 causes.append(Cause("text", new, old, new))
-            elif _differs(old, new, "content", "natural", "isBroken") and _looks_other(
-                pairing, old, new
-            ):
+            elif (
+                _differs(old, new, "content", "natural", "isBroken") or "isReplaced" in new.more
+            ) and _looks_other(pairing, old, new):
                 causes.append(Cause("picture", new, old, new))
             elif _differs(old, new, "states") and old.looks == new.looks:
                 causes.append(Cause("markup", new, old, new))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from irisd.origins.markup import MarkupOrigins, Wanted
@@ -15,7 +16,7 @@ from irisd.visual.explain.causes import Pairing, content_causes, style_causes, w
 from irisd.visual.explain.edits import Edit, find_edits, spellings_of
 from irisd.visual.explain.evidence import Evidence
 from irisd.visual.explain.folding import fold_repeats, with_pseudo_edits
-from irisd.visual.explain.matching import match
+from irisd.visual.explain.matching import Matching, match
 from irisd.visual.explain.wording import as_change, severity_of
 from irisd_protocol.findings import SEVERITIES, Change
 
@@ -74,7 +75,8 @@ async def explain(
     evidence: Evidence | None,
     *,
     max_diff_ratio: float = 0,
-    ignored: frozenset[Node] = frozenset(),
+    ignoring: Callable[[Matching], frozenset[Node]] = lambda _: frozenset(),
+    is_news: Callable[[Cause], bool] = lambda _: True,
     with_refs: bool = False,
 ) -> Explanation:
     after = reading.state
@@ -82,7 +84,8 @@ async def explain(
     await _find_targets(reading, edits)
 
     def pair() -> tuple[Pairing, list[Restyle]]:
-        pairing = Pairing(before, after, match(before, after), evidence, ignored)
+        matching = match(before, after)
+        pairing = Pairing(before, after, matching, evidence, ignoring(matching))
         return pairing, list(Blame(after, pairing.matching, edits).restyles())
 
     pairing, restyles = await asyncio.to_thread(pair)
@@ -91,6 +94,7 @@ async def explain(
     causes, tolerated = await asyncio.to_thread(
         compare_states, pairing, restyles, edits, max_diff_ratio
     )
+    causes = list(filter(is_news, causes))
     told = causes[:MOST_CHANGES]
     await _add_sources(pairing, reading, styles, told[:_MOST_SOURCED])
     changes = [as_change(pairing, cause) for cause in told]

@@ -6,6 +6,7 @@ from irisd_protocol.operation import Operation
 from irisd_protocol.operations import (
     daemon,
     eyes,
+    feedback,
     flows,
     hands,
     history,
@@ -17,7 +18,7 @@ from irisd_protocol.operations import (
 
 ALL: tuple[Operation[Any, Any], ...] = tuple(
     value
-    for feature in (hands, eyes, sessions, flows, visual, daemon, history, local, legacy)
+    for feature in (hands, eyes, sessions, flows, feedback, visual, daemon, history, local, legacy)
     for value in vars(feature).values()
     if isinstance(value, Operation)
 )

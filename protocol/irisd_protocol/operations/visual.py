@@ -74,6 +74,9 @@ class PagesParams(BrowserOptions):
     storybook: Annotated[str | None, Cli(label="URL")] = Field(
         default=None, description="Add every story of this Storybook."
     )
+    flow: Annotated[str | None, Cli(label="NAME")] = Field(
+        default=None, min_length=1, description="Replay this flow first, to reach a state."
+    )
     base_url: Annotated[str | None, Cli(label="URL")] = Field(
         default=None, description="What paths are read against (http://localhost:3000)."
     )
@@ -122,6 +125,11 @@ class VisualDiffParams(PagesParams):
     fail_on: Severity | None = Field(
         default=None, description="The mildest change that exits 5 (minor)."
     )
+    semantic: bool = Field(default=False, description="Accepted, with a warning: no model is used.")
+    provider: Literal["openai", "anthropic", "ollama"] | None = Field(
+        default=None, description="Accepted, as --semantic is."
+    )
+    show_cost: bool = Field(default=False, description="Accepted, as --semantic is.")
     format: ReportFormat | None = Field(
         default=None, description="The report's format (by --output's ending, else html)."
     )
@@ -230,7 +238,7 @@ VISUAL_DIFF = Operation(
         "Audits",
         (
             "iris visual-diff --pages /,/about --devices desktop,mobile",
-            'iris visual-diff --pages "/**/*.html" --mask .clock --format junit --output visual.xml',
+            'iris visual-diff --pages "/**/*.html" --mask .clock --output visual.xml',
         ),
         reports_progress=True,
     ),

@@ -65,12 +65,16 @@ def parse(name: str, command: Json, words: list[str]) -> Json:
     options |= {
         f"--no-{flag[2:]}": each for flag, each in options.items() if each["type"] == "boolean"
     }
+    shorts = {
+        f"-{each['short']}": f"--{each['flag']}" for each in options.values() if "short" in each
+    }
     see = f"See: iris {name} --help"
     params: Json = {}
     free: list[str] = []
     rest = list(words)
     while rest:
         word = rest.pop(0)
+        word = shorts.get(word, word)
         flag, equals, value = word.partition("=")
         if word == "--":
             free, rest = free + rest, []

@@ -1,11 +1,15 @@
-"""Commands that run without a daemon, or that make one."""
+"""Commands that are more than one call: they make a daemon, do without one, or keep running."""
 
+import contextlib
+import fcntl
 import os
+import stat
 import subprocess
 import sys
 from typing import Any, NoReturn
 
 from irisd_client import launcher
+from irisd_client.cli.show_feedback import event_printer
 from irisd_protocol import discovery, errors, quickjson
 
 Json = dict[str, Any]
@@ -33,3 +37,20 @@ def connect(params: Json, *, as_json: bool) -> NoReturn:
     for key, flag in (("host", "--host"), ("maxConnections", "--max-connections")):
         arguments += [f"{flag}={params[key]}"] if key in params else []
     os.execv(sys.executable, launcher.daemon_command("irisd", *arguments))
+
+
+def watch(method: str, params: Json, *, as_json: bool) -> None:
+    """It lasts as long as its connection, so Ctrl-C is its ordinary end."""
+    own = {"ownOutput": path} if (path := _stdout_path()) else {}
+    printer = event_printer(as_json=as_json, is_quiet=params.get("quiet", False))
+    with contextlib.suppress(KeyboardInterrupt):
+        launcher.call(method, own | params, os.environ, os.getcwd(), on_event=printer)
+
+
+def _stdout_path() -> str | None:
+    with contextlib.suppress(OSError):
+        if stat.S_ISREG(os.fstat(1).st_mode):
+            if sys.platform == "darwin":
+                return os.fsdecode(fcntl.fcntl(1, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+            return os.readlink("/proc/self/fd/1")
+    return None

@@ -103,6 +103,11 @@ def _answer(name: str | None, words: list[str], as_json: bool) -> Json | None:
         help.for_command(out, name, commands[name]) if name else help.overview(out, commands)
         return None
     params = arguments.parse(name, commands[name], words)
+    if name == "watch" and not params.keys() & {"detach", "showList", "stop"}:
+        from irisd_client.cli import local
+
+        local.watch(commands[name]["method"], params, as_json=as_json)
+        return None
     if commands[name]["method"]:
         result: Json = send(name, commands[name], params, os.environ, os.getcwd())
         return result

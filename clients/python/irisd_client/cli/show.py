@@ -45,9 +45,9 @@ def _shown_by(command: str) -> Callable[[Terminal, Json], None]:
         from irisd_client.cli.show_flows import show_flow
 
         return show_flow
-    from irisd_client.cli import show_visual
+    from irisd_client.cli import show_feedback, show_visual
 
-    return show_visual.BY_COMMAND[command]
+    return (show_feedback.BY_COMMAND | show_visual.BY_COMMAND)[command]
 
 
 def _last_url(result: Json) -> str:

@@ -19,12 +19,20 @@ import { hold, stir } from "./motion.js";
 import { labelOf } from "./names.js";
 import { outline } from "./outline.js";
 import { portray } from "./portrait.js";
+import { calm, restoreScroll, scrollPositions, swapSheets } from "./refresh.js";
 import { describe, held } from "./refs.js";
 import { isPassword, valueOf } from "./roles.js";
 import { pageScroller, scroll } from "./scrolling.js";
 import { begin, end, expectsMore, nextFrame, settle } from "./settle.js";
 import { intersect, isDialog, isShown, modalAmong, viewportBox } from "./sight.js";
-import { describeNodes, handOver, matchRules, nodeElement, readState } from "./state.js";
+import {
+  describeNodes,
+  handOver,
+  matchRules,
+  nodeElement,
+  readState,
+  tickingNodes,
+} from "./state.js";
 import { allElements, allRoots, closest, contains, shorten } from "./tree.js";
 import { FIT, fold, hasPhrase, likeness, phrase } from "./wording.js";
 
@@ -199,6 +207,11 @@ globalThis.iris = {
   describeNodes,
   nodeElement,
   handOver,
+  tickingNodes,
+  swapSheets,
+  calm,
+  scrollPositions,
+  restoreScroll,
   links: () =>
     allElements().flatMap((at) => (at.matches("a[href]:not([download])") ? at.href : [])),
   pageGeometry,

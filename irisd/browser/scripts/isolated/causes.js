@@ -1,6 +1,7 @@
 // Watches the DOM and notes, for each node that changes, which action changed it.
 import { ask } from "./bridge.js";
 import { messageBoxOf, readLines } from "./lines.js";
+import { noteTick } from "./ticking.js";
 import { parentOf, shorten } from "./tree.js";
 
 export const BACKGROUND = 0;
@@ -112,6 +113,7 @@ function noteMutations(mutations) {
         ? parentOf(mutation.target)
         : (mutation.target.host ?? mutation.target);
     if (!(target instanceof Element)) continue;
+    if (cause?.repeats > 1 || cause?.isInterval) noteTick(target, mutation);
     const action = authorOfChange(cause, target, time);
     const trace = action === BACKGROUND ? null : traceOf(action);
     if (type === "attributes") {

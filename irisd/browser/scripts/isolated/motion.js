@@ -114,7 +114,11 @@ function endSvgAnimations(svg) {
   svg.setCurrentTime(SVG_SECONDS);
   for (const animation of animations) {
     const read = (name) => animation.getAttribute(name);
-    const end = read("to") ?? read("values")?.split(";").findLast((value) => value.trim());
+    const end =
+      read("to") ??
+      read("values")
+        ?.split(";")
+        .findLast((value) => value.trim());
     const stays = read("fill") === "freeze" && read("repeatCount") !== "indefinite";
     if (!end || !stays || !read("attributeName") || /click|mouse|focus|indef/.test(read("begin")))
       continue;

@@ -1,11 +1,13 @@
 // The page state: every element with its identity, box and looks. It only reads, and it holds no
 // field's value and nothing that is masked.
+import { observe } from "./causes.js";
 import { rgba } from "./colours.js";
 import { masked, ours } from "./framing.js";
 import { briefUrl, digest, looksReader } from "./looks.js";
 import { buttonCaption, nameOf, placeholderOf, selectorOf } from "./names.js";
 import { describe } from "./refs.js";
 import { isControlRole, roleOf } from "./roles.js";
+import { ticksOf } from "./ticking.js";
 import { allElements, allRoots, childrenOf, parentOf, shorten, squeeze } from "./tree.js";
 
 const MOST_NODES = 30000;
@@ -21,6 +23,7 @@ const { getAttribute, getBoundingClientRect } = Element.prototype;
 // Of the latest reading: each node's element, and each element's node.
 let elements = [];
 let numbers = new WeakMap();
+let readings = 0;
 
 const round = (value) => Math.round(value * 100) / 100;
 const asText = (text) =>
@@ -88,6 +91,7 @@ function pseudoBox(style, looks, host, hostBox) {
 export function readState({ groups }, frameNumbers) {
   const readLooks = looksReader(groups);
   const range = document.createRange();
+  observe(document);
   const [nodes, looksList, looksNumbers, colours] = [[], [], new Map(), {}];
   const maskedTexts = allElements()
     .filter((element) => masked.has(element) || element.hasAttribute("contenteditable"))
@@ -180,6 +184,7 @@ export function readState({ groups }, frameNumbers) {
     if (isLayer && element.matches(":modal, :popover-open")) more.isTopLayer = true;
     if (isLayer && style.pointerEvents === "none") more.ignoresPointer = true;
     if (texts.length && hasInkEffect(style, looks)) more.hasInkEffect = true;
+    if (ticksOf(element)) more.ticks = ticksOf(element);
     if (animated.has(element)) more.isAnimated = true;
     if (parent < 0 && isDark(style)) more.isDark = true;
     if (element.hasAttribute("inert")) more.isInert = true;
@@ -201,6 +206,7 @@ export function readState({ groups }, frameNumbers) {
   if (root) add(root, -1, { display: "block" }, 1, false);
   const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? root ?? {};
   return {
+    serial: ++readings,
     nodes,
     looks: looksList,
     colours,
@@ -263,6 +269,12 @@ export function matchRules({ rules }) {
     return [...found];
   });
 }
+
+/** What has turned out to tick since that reading, if it is still the latest. */
+export const tickingNodes = ({ serial }) =>
+  (serial === readings ? elements : []).flatMap((element, number) =>
+    ticksOf(element) && numbers.get(element) === number ? [[number, ticksOf(element)]] : [],
+  );
 
 export const nodeElement = (number) => (elements[number]?.isConnected ? elements[number] : null);
 

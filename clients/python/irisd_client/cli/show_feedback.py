@@ -1,0 +1,152 @@
+"""Looks and watches, for people and assistants."""
+
+from __future__ import annotations
+
+import sys
+
+from irisd_client.cli import terminal
+from irisd_client.cli.show_actions import FAILED, PASSED, show_run, source_text
+from irisd_client.cli.show_visual import counted, show_change
+from irisd_client.cli.terminal import Terminal
+from irisd_protocol import quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Json = dict[str, Any]
+
+_IMPACT_STYLES = {"critical": "red", "serious": "red", "moderate": "yellow", "minor": "cyan"}
+_MOST_FILES = 3
+
+
+def _finding(out: Terminal, finding: Json, label: tuple[str, str], indent: str) -> None:
+    source = f" ({source_text(finding['source'])})" if "source" in finding else ""
+    device = f" [{finding['device']}]" if "device" in finding else ""
+    out.line(indent, (f"{label[0]:<10}", label[1]), finding["message"], source, device)
+
+
+def _has_news(look: Json) -> bool:
+    return bool(look["changes"] or look["findings"] or look["resolved"])
+
+
+def _news(out: Terminal, look: Json, indent: str = "") -> None:
+    for change in look["changes"]:
+        show_change(out, change, indent)
+    for finding in look["findings"]:
+        # A change that broke something has said so already.
+        gist = finding["message"].partition("; ")[0]
+        if not any(change["description"].startswith(gist) for change in look["changes"]):
+            _finding(out, finding, (finding["impact"], _IMPACT_STYLES[finding["impact"]]), indent)
+    for finding in look["resolved"]:
+        _finding(out, finding, ("resolved", "green"), indent)
+    if "omitted" in look:
+        out.line(indent, (f"… and {look['omitted']} more", "dim"))
+
+
+def _verdict(look: Json) -> str:
+    standing = look["standing"]
+    still = f"; {counted(standing, 'earlier finding')} still stand{'s' * (standing == 1)}" * bool(
+        standing
+    )
+    if look["first"]:
+        return "first look: " + (
+            counted(len(look["findings"]), "finding") if look["findings"] else "nothing wrong"
+        )
+    return still[2:] if look["changed"] else f"nothing changed on screen{still}"
+
+
+def _look(out: Terminal, look: Json) -> None:
+    if verdict := _verdict(look):
+        out.line((verdict, "dim") if _has_news(look) else verdict)
+    _news(out, look)
+
+
+def _watches(out: Terminal, result: Json) -> None:
+    if not result["watches"]:
+        out.line("No watch is running in this project.")
+    for each in result["watches"]:
+        what = " ".join(filter(None, (*each["paths"], each["mode"], each["url"])))
+        if result["outcome"] == "stopped":
+            out.line(f"Stopped {each['id']} ({what}).")
+            continue
+        out.line((each["id"], "bold"), f" {what}", (f", {counted(each['saves'], 'save')}", "dim"))
+        if "last" in each:
+            out.line(f"  {each['last']}")
+    if result["outcome"] == "detached":
+        out.line(
+            ("Follow it with `iris watch --tail`, and end it with `iris watch --stop`.", "dim")
+        )
+
+
+def _files(data: Json) -> str:
+    more = len(data["files"][_MOST_FILES:]) + data.get("moreFiles", 0)
+    return (", ".join(data["files"][:_MOST_FILES]) or "the page") + f" and {more} more" * bool(more)
+
+
+def _replay(out: Terminal, data: Json) -> None:
+    if data["difference"]:
+        out.line("  ", (f"{'differs':<10}", "yellow"), data["difference"]["description"])
+    if data.get("error"):
+        out.line("  ", FAILED, f" {data['error']['message']}")
+    else:
+        out.line(
+            "  ",
+            PASSED,
+            f" {data['flow']} passes"
+            + ("" if data["difference"] or "files" not in data else ", as before"),
+        )
+
+
+def _show_event(out: Terminal, kind: str, data: Json) -> None:
+    error = data.get("error")
+    if kind == "ready":
+        out.line(
+            f"Watching {', '.join(data['paths'])}",
+            f" for {data['url']}" if data.get("url") else "",
+            ".",
+        )
+    elif (
+        kind == "feedback"
+        and not error
+        and not (data["changed"] or data["first"] or _has_news(data))
+    ):
+        out.line((_files(data), "bold"), f": {_verdict(data)}")
+    elif kind != "stopped":
+        out.line((_files(data), "bold"), (f" {data['duration']} ms", "dim"))
+    if "findings" in data and not error:
+        if data["first"]:
+            out.line((f"  {_verdict(data)}", "dim"))
+        _news(out, data, "  ")
+    for notice in data.get("notices", []):
+        out.line(("  note: ", "yellow"), notice)
+    if kind == "flow" or "replay" in data:
+        _replay(out, data.get("replay", data))
+    elif kind == "instruction" and data.get("translation"):
+        show_run(out, data)
+    if error and kind != "flow":
+        out.line(("  error: ", "red"), error["message"], (f" {error['hint']}".rstrip(), "dim"))
+
+
+def event_printer(*, as_json: bool, is_quiet: bool) -> Callable[[Json], None]:
+    out, err = Terminal(sys.stdout), Terminal(sys.stderr)
+
+    def print_event(event: Json) -> None:
+        kind, data = event["type"], event["data"]
+        for warning in data.get("warnings", []):
+            err.line(("warning: ", "yellow"), warning)
+        is_dull = kind == "feedback" and not ("error" in data or data["changed"] or _has_news(data))
+        if as_json:
+            line = quickjson.dumps(
+                {"event": kind, **data}, ascii_only=not terminal.is_utf8(sys.stdout)
+            )
+            sys.stdout.write(terminal.safe(line) + "\n")
+        elif not (is_quiet and is_dull):
+            _show_event(out, kind, data)
+        sys.stdout.flush()
+
+    return print_event
+
+
+BY_COMMAND: dict[str, Callable[[Terminal, Json], None]] = {"look": _look, "watch": _watches}

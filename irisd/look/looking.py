@@ -1,0 +1,47 @@
+"""Refreshing a page and looking at it, until both are done on one document."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from irisd.actions.perform import dismiss_dialog
+from irisd.actions.stage import UNRESPONSIVE, Stage
+from irisd.browser.tab import DialogOpened
+from irisd.browser.world import Gone
+from irisd.look.reader import Reader
+from irisd.look.refresh import Refreshed, Refresher
+from irisd_protocol.operations.feedback import Look
+
+
+async def refresh_and_look(
+    stage: Stage,
+    reader: Reader,
+    *,
+    url: str | None = None,
+    saved: list[Path] | None = None,
+    is_overtaken: Callable[[], bool] = lambda: False,
+    tells_all: bool = False,
+) -> tuple[Look, Refreshed]:
+    """`url` is opened; without one, the page is brought up to date where it is."""
+    refreshed = Refreshed("opened") if url else None
+    async with stage.call.step(UNRESPONSIVE):
+        while True:
+            try:
+                with contextlib.suppress(DialogOpened):
+                    async with stage.tab.attended():
+                        refresher = Refresher(stage, is_overtaken)
+                        await reader.before_refresh()
+                        if url:
+                            opening, url = url, None
+                            await refresher.open(opening)
+                        elif refreshed is None:
+                            refreshed = await refresher.refresh(saved)
+                        else:
+                            await refresher.settle_load()
+                        assert refreshed
+                        stage.call.doing(UNRESPONSIVE)
+                        return await reader.look(stage, refreshed, tells_all=tells_all), refreshed
+                await dismiss_dialog(stage)
+            except Gone as error:  # the page reloaded itself, as a dev server may have it do
+                await stage.outlast(error)
+                refreshed = refreshed or Refreshed("reloaded")

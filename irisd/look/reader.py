@@ -1,0 +1,192 @@
+"""One who looks: it remembers what it last saw, and tells only what is new to it."""
+
+import asyncio
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import partial
+
+from irisd.actions.stage import Stage
+from irisd.browser.sources import path_parts
+from irisd.health.fault import Fault
+from irisd.look import faults as as_told
+from irisd.look import noise
+from irisd.look.overlay import error_overlay
+from irisd.look.refresh import Refreshed
+from irisd.look.runtime import Trouble, runtime_troubles
+from irisd.look.sighting import Sighting, keep_picture, page_key, sight
+from irisd.settings import known
+from irisd.state.model import Node
+from irisd.state.naming import label
+from irisd.visual.explain.explanation import Explanation, explain
+from irisd_protocol.findings import IMPACTS, Change, Impact
+from irisd_protocol.operations.feedback import Look
+
+_PAGES_KEPT = 6
+_MOST_CHANGES = 20
+_MOST_FINDINGS = 20
+
+
+@dataclass
+class _Memory:
+    """Of one page. While an error stands in for the page, `last` is the last real one."""
+
+    last: Sighting | None = None
+    untouched: Sighting | None = None
+    faults: list[Fault] = field(default_factory=list)
+    troubles: dict[str, Trouble] = field(default_factory=dict)
+    is_broken: bool = False
+
+
+class Reader:
+    def __init__(self, *, with_refs: bool) -> None:
+        self._with_refs = with_refs
+        self._pages: dict[Hashable, _Memory] = {}
+        self._latest = _Memory()
+
+    @property
+    def impacts(self) -> list[Impact]:
+        """Of all that stood at the last look, new or not."""
+        troubles = (trouble.finding.impact for trouble in self._latest.troubles.values())
+        return [*troubles, *(fault.impact for fault in self._latest.faults)]
+
+    async def before_refresh(self) -> None:
+        """A reload would lose what the page has learnt of its own clocks and tickers."""
+        if self._latest.last:
+            await self._latest.last.reading.learn_ticks()
+
+    async def look(self, stage: Stage, refreshed: Refreshed, *, tells_all: bool = False) -> Look:
+        now = await sight(stage)
+        _mark_images(now, refreshed.images)
+        key = (
+            page_key(now.reading.url),
+            stage.session.window.options.viewport,
+            stage.session.window.options.color_scheme,
+        )
+        is_first = key not in self._pages
+        old = self._pages.get(key, _Memory())
+        look = Look(
+            url=now.reading.url, first=is_first, refresh=refreshed.how, notices=refreshed.notices
+        )
+        troubles = await runtime_troubles(now.reading, old.troubles)
+        overlay = error_overlay(now.state, now.reading.sources.files)
+        if overlay:
+            troubles = {overlay.message: Trouble(overlay, needs_action=False)}
+        document = stage.tab.document
+        is_broken = bool(overlay or (document and (document.status or 0) >= 400))
+        memory = _Memory(old.last, old.untouched, old.faults, troubles, is_broken)
+        if is_broken:
+            memory.troubles = {
+                k: t
+                for k, t in old.troubles.items()
+                if not old.is_broken or t.finding.impact != "critical"
+            } | troubles
+        else:
+            await self._compare(stage, old, now, memory, look, tells_all)
+        news = [t.finding for k, t in memory.troubles.items() if tells_all or k not in old.troubles]
+        look.findings = sorted(news + look.findings, key=lambda each: IMPACTS.index(each.impact))
+        look.resolved += [
+            t.finding
+            for k, t in old.troubles.items()
+            if k not in memory.troubles and not t.needs_action
+        ]
+        look.standing += len(memory.troubles) - len(news)
+        look.changed = not is_first and (bool(look.changes) or is_broken != old.is_broken)
+        look.omitted = (look.omitted or 0) + len(look.changes[_MOST_CHANGES:]) + len(
+            look.findings[_MOST_FINDINGS:]
+        ) or None
+        del (
+            look.changes[_MOST_CHANGES:],
+            look.findings[_MOST_FINDINGS:],
+            look.resolved[_MOST_FINDINGS:],
+        )
+        look.screenshot = await asyncio.to_thread(keep_picture, stage.call.files("A look"), now)
+        # Only a look that is about to be told counts as made.
+        self._pages.pop(key, None)
+        self._pages[key] = self._latest = memory
+        if len(self._pages) > _PAGES_KEPT:
+            del self._pages[next(iter(self._pages))]
+        return look
+
+    async def _compare(
+        self,
+        stage: Stage,
+        old: _Memory,
+        now: Sighting,
+        memory: _Memory,
+        look: Look,
+        tells_all: bool,
+    ) -> None:
+        told = await self._explain(stage, old.last, now) if old.last else None
+        new_of = told.pairing.matching.new_of if told else {}
+        memory.last, memory.untouched = now, now if now.is_untouched else old.untouched
+        memory.faults = await asyncio.to_thread(as_told.sure_faults, now.state)
+        before = {
+            _identity(fault, new_of.get(fault.node, fault.node)): fault for fault in old.faults
+        }
+        present = {_identity(fault, fault.node): fault for fault in memory.faults}
+        news = [fault for key, fault in present.items() if tells_all or key not in before]
+        causes = told.causes if told else []
+        look.findings = await as_told.as_findings(
+            now.reading, news, causes, with_refs=self._with_refs
+        )
+        look.standing = len(
+            as_told.folded([fault for fault in present.values() if fault not in news])
+        )
+        if not (told and old.last):
+            return
+        mended = as_told.folded([fault for key, fault in before.items() if key not in present])
+        look.resolved = [as_told.as_finding(old.last.state, group) for group in mended]
+        look.changes, look.omitted = told.changes, told.omitted
+        if now.code[0] != old.last.code[0] and not old.last.is_untouched and now.is_untouched:
+            await self._leave_out_undone(stage, old, now, look)
+        if unseen := [
+            n
+            for n in told.pairing.ignored
+            if n.more.get("ticks") == "all" and n.end - n.number > 20
+        ]:
+            look.notices.append(
+                f"{label(now.state, unseen[0])} changes by itself, so its content is not compared."
+            )
+
+    async def _leave_out_undone(
+        self, stage: Stage, old: _Memory, now: Sighting, look: Look
+    ) -> None:
+        """A reload undoes what was clicked, and that is not the edit's doing."""
+        look.notices.append("The reload undid what had been clicked or typed.")
+        if old.untouched:
+            also = {
+                _gist(change) for change in (await self._explain(stage, old.untouched, now)).changes
+            }
+            look.changes = [change for change in look.changes if _gist(change) in also]
+            look.resolved = []
+
+    async def _explain(self, stage: Stage, earlier: Sighting, now: Sighting) -> Explanation:
+        threshold = stage.call.settings[known.THRESHOLD]
+        return await explain(
+            earlier.state,
+            now.reading,
+            await asyncio.to_thread(now.evidence_since, earlier, threshold),
+            ignoring=partial(noise.self_changing, earlier.state, now.state),
+            is_news=partial(
+                noise.is_news,
+                has_new_code=earlier.code != now.code,
+                has_new_sheets=earlier.state.sheets != now.state.sheets,
+            ),
+            with_refs=self._with_refs,
+        )
+
+
+def _identity(fault: Fault, node: Node) -> Hashable:
+    return fault.rule, None if fault.rule in ("horizontal-overflow", "blank-page") else node
+
+
+def _gist(change: Change) -> Hashable:
+    return (change.source and str(change.source)) or (change.element and change.element.selector)
+
+
+def _mark_images(now: Sighting, urls: list[str]) -> None:
+    """An image that was replaced under its old name may lie outside the picture."""
+    names = {path_parts(url)[-1] for url in urls}
+    for node in now.state.nodes if names else ():
+        if node.tag == "img" and node.more["content"].partition("?")[0] in names:
+            node.more["isReplaced"] = True

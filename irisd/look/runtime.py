@@ -1,0 +1,73 @@
+"""The exceptions and failed requests that hold for the code that a page runs now."""
+
+import re
+from dataclasses import dataclass
+
+from irisd.actions.record import without_secret_queries
+from irisd.actions.summary import short_url, shorten
+from irisd.browser.journal import BACKGROUND, Entry
+from irisd.browser.resources import ASSETS
+from irisd.browser.sources import path_parts
+from irisd.state.reading import Reading
+from irisd_protocol.findings import Finding, Impact
+
+_MARKS = re.compile(r"[?&](iris-fresh|t)=\d{13}")
+_MOST = 30
+_IMPACTS: dict[str, Impact] = {"Document": "critical", "Font": "moderate", "Image": "moderate"}
+
+
+@dataclass(frozen=True)
+class Trouble:
+    finding: Finding
+    # An action set it off, so its absence on a new page does not show that it is mended.
+    needs_action: bool
+
+
+async def runtime_troubles(reading: Reading, known: dict[str, Trouble]) -> dict[str, Trouble]:
+    """By a key that is the same for the same trouble after a reload."""
+    session, tab = reading.session, reading.session.tab
+    broken = {
+        node.more["content"].partition("?")[0]
+        for node in reading.state.nodes
+        if "isBroken" in node.more
+    }
+    found: dict[str, Trouble] = {}
+    for entry in list(session.journal.happenings):
+        is_failure = entry.kind == "exception" or (entry.kind == "request" and entry.has_failed)
+        if entry.page != tab.page_number or not is_failure or len(found) >= _MOST:
+            continue
+        if session.journal.follows_a_block(entry) or _is_outdated(reading, entry):
+            continue
+        if entry.resource == "Image" and entry.text.partition("?")[0].rpartition("/")[2] in broken:
+            continue
+        text = entry.text if entry.kind == "exception" else _request_text(entry, reading.url)
+        key = re.sub(r"\d{4,}", "0", _MARKS.sub("", text))
+        if key not in found:
+            needs_action = entry.action not in (BACKGROUND, tab.recorder.load_action)
+            finding = known[key].finding if key in known else await _finding(reading, entry, text)
+            found[key] = Trouble(finding, needs_action)
+    return found
+
+
+def _is_outdated(reading: Reading, entry: Entry) -> bool:
+    """Whether what it came from has been loaded anew since, with no reload of the page."""
+    loaded = reading.session.tab.resources.loaded()
+    urls = [entry.text] if entry.resource in ASSETS else [at.url for at in entry.stack[:3]]
+    paths = [path_parts(url) for url in urls]
+    return any(each.started > entry.at and path_parts(each.url) in paths for each in loaded)
+
+
+def _request_text(entry: Entry, page_url: str) -> str:
+    url = without_secret_queries(_MARKS.sub("", short_url(entry.text, page_url)))
+    return f"{entry.method} {shorten(url, 150)} → {entry.error or entry.status}"
+
+
+async def _finding(reading: Reading, entry: Entry, text: str) -> Finding:
+    source = await reading.sources.of_stack(entry.stack)
+    if entry.kind == "exception":
+        return Finding(
+            rule="exception", impact="serious", message=shorten(text, 300), source=source
+        )
+    body = f": {shorten(entry.body, 150)}" if entry.body and entry.status != 404 else ""
+    impact = _IMPACTS.get(entry.resource, "serious")
+    return Finding(rule="failed-request", impact=impact, message=text + body, source=source)

@@ -1,0 +1,1 @@
+"""Doing something on every save, and telling every subscriber of it."""
