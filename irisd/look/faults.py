@@ -25,8 +25,12 @@ def folded(faults: Sequence[Fault]) -> list[list[Fault]]:
     groups: defaultdict[Hashable, list[Fault]] = defaultdict(list)
     for fault in faults:
         node = fault.node
-        is_alike = fault.rule != "broken-image" and (node.classes or fault.other)
-        by = fault.other if fault.rule == "covered-control" else (node.tag, node.stable_classes)
+        is_alike = fault.rule != "broken-image" and bool(node.classes or fault.other)
+        by: Hashable = (
+            fault.other if fault.rule == "covered-control" else (node.tag, node.stable_classes)
+        )
+        if fault.rule == "invisible-text":
+            is_alike, by = True, fault.message.rpartition(": ")[2]  # its two colours
         groups[fault.rule, by if is_alike else fault.message].append(fault)
     return list(groups.values())
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -17,11 +19,12 @@ PAGES = (
     *("utilities-color", "utilities-border"),
 )
 VIEWPORTS = {"desktop": (1920, 1080), "tablet": (768, 1024), "mobile": (375, 667)}
+# The charts are masked for the peer alone. It would wait for them, and at times fail on them.
 SPEC = """import { expect, test } from "@playwright/test";
 for (const name of %s) {
   test(name, async ({ page }) => {
     await page.goto(`/${name}.html`);
-    await expect(page).toHaveScreenshot({ fullPage: true });
+    await expect(page).toHaveScreenshot({ fullPage: true, mask: [page.locator("canvas")] });
   });
 }
 """
@@ -48,14 +51,18 @@ class PlaywrightTest:
         }
         (self.folder / "playwright.config.mjs").write_text(f"export default {json.dumps(config)};")
         (self.folder / "pages.spec.mjs").write_text(SPEC % json.dumps(pages))
-        self.failed_runs = 0
+        shutil.rmtree(self.folder / "pages.spec.mjs-snapshots", ignore_errors=True)
+        self.failures = []
         self("--update-snapshots")
 
     def __call__(self, *words):
         command = [MODULES / "node/bin/node", MODULES / "@playwright/test/cli.js", "test", *words]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        assert " passed" in done.stdout, done.stdout + done.stderr
-        self.failed_runs += done.returncode != 0
+        failed, passed = (
+            re.search(rf"(\d+) {word}", done.stdout[-2000:]) for word in ("failed", "passed")
+        )
+        assert failed or passed, done.stdout + done.stderr
+        self.failures.append(int(failed[1]) if failed else 0)
 
 
 def measure(bench):
@@ -88,6 +95,7 @@ def _speed(bench, site, diff):
     jobs = {"IRIS, starting its browser": diff, "IRIS": diff, "Playwright Test": peer}
     figures = medians(jobs, 3)
     report("10 pages at 3 widths, unchanged", {"IRIS": figures["IRIS"]} | figures)
+    print(f"  false failures in each of Playwright Test's runs: {peer.failures[1:]}")
 
 
 def _stability(diff):
