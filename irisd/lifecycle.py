@@ -102,6 +102,7 @@ async def _run(arguments: argparse.Namespace) -> None:
         claim.publish(listener, token)
         _announce(arguments, listener, None if supplied_token else token)
         gc.freeze()
+        gc.set_threshold(20_000)  # a page state is many objects, and none of them garbage
         gc.enable()
         idle_limit = settings[known.DAEMON_IDLE] if arguments.background else None
         housekeeping = asyncio.create_task(_keep_house(app, claim, idle_limit, stop))

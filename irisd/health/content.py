@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from irisd.health.fault import Fault
 from irisd.health.layers import Layers, as_hex, blend, contrast
-from irisd.state.model import Node
+from irisd.state.model import Node, PageState, per_state
 from irisd.state.naming import is_icon, label, label_with_text, quoted
 
 _FAINTEST_CONTRAST = 1.15
 _TINIEST_FONT = 4
 _JUNK = re.compile(r"\[object \w+\]|(?<![\w\"'`“‘])(undefined|NaN|Invalid Date)(?![a-z\"'`”’]{3})")
+_ANY_SPELLING = re.compile(r"\b(?:nan|undefined)\b", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[$€£¥]\s?(NaN|undefined)|(NaN|undefined)(\s?[%€]|px\b)|NaN\W?NaN")
 _PROSE_BEFORE = re.compile(
-    r"\b(is|are|be|been|was|were|as|or|and|an?|the|not|left|remains?|returns?|why|about|vs)\W+$",
+    r"\b(is|are|be|been|was|were|as|or|and|an?|the|not|left|remains?|returns?|if|when|about|vs)\W+$",
     re.I,
 )
 _PROSE_AFTER = re.compile(
@@ -99,7 +100,7 @@ def leaked_values(layers: Layers) -> Iterator[Fault]:
             continue
         if any(at.tag in _QUOTING_TAGS for at in node.lineage()):
             continue
-        if found[1] and not _WITH_UNIT.search(text) and _is_prose(node, text, found):
+        if found[1] and not _WITH_UNIT.search(text) and _is_prose(state, node, text, found):
             continue
         where = label(state, node)
         yield Fault(
@@ -112,14 +113,23 @@ def leaked_values(layers: Layers) -> Iterator[Fault]:
         )
 
 
-def _is_prose(node: Node, text: str, found: re.Match[str]) -> bool:
+def _is_prose(state: PageState, node: Node, text: str, found: re.Match[str]) -> bool:
     block = next(at for at in node.lineage() if at.looks["display"] != "inline" or not at.parent)
-    around = [
-        at.text for at in (block, *block.children) if at is block or at.looks["display"] == "inline"
-    ]
+    inline = (state.text_of(at) for at in block.children if at.looks["display"] == "inline")
     return (
-        len(" ".join([*around, "" if node in (block, *block.children) else text]).split())
-        > _MOST_WORDS
+        len(" ".join([block.text, *inline]).split()) > _MOST_WORDS
         or _PROSE_BEFORE.search(text[: found.start()]) is not None
         or _PROSE_AFTER.match(text, found.end()) is not None
+        or found[0].lower() in _terms(state)
     )
+
+
+@per_state
+def _terms(state: PageState) -> set[str]:
+    """Of those words, the ones that the page is about: it has them as code, or spelt otherwise."""
+    terms = set()
+    for node in state.nodes:
+        for word in _ANY_SPELLING.findall(node.text):
+            if word in ("nan", "NAN") or any(at.tag in _QUOTING_TAGS for at in node.lineage()):
+                terms.add(word.lower())
+    return terms

@@ -28,9 +28,9 @@ class Layers:
         for node in self.state.nodes:
             is_placed = "position" in node.looks and not node.is_pseudo
             if (is_placed or self.solidity(node)) and "isBoxless" not in node.more:
-                is_broken_inline = node.looks["display"] == "inline" and len(node.lines) > 1
-                if (seen := self.scene.in_view(node)).area and not is_broken_inline:
-                    boxes.add(seen, node)
+                for piece in pieces(self.state, node):
+                    if (seen := self.scene.in_view(node).cut_to(piece)).area:
+                        boxes.add(seen, node)
         return boxes
 
     def solidity(self, node: Node) -> float:
@@ -114,6 +114,13 @@ class Layers:
         clears_upward = node.box.bottom - room_below <= bar.box.top and bar.box.top > scrolled + 1
         clears_downward = node.box.top + scrolled >= bar.box.bottom - 1
         return clears_upward or clears_downward or (bar.looks["position"] == "sticky")
+
+
+def pieces(state: PageState, node: Node) -> list[Rect]:
+    """The box of an element that runs over several lines holds much that is not the element."""
+    if "isWrapped" not in node.more:
+        return [node.box]
+    return [line for each in state.within(node) for line in each.lines]
 
 
 def is_patterned(node: Node) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from irisd.health.fault import Fault
 from irisd.health.grid import Bands
-from irisd.health.layers import Layers
+from irisd.health.layers import Layers, pieces
 from irisd.state.model import Node, Rect
 from irisd.state.naming import is_icon, label, label_with_text
 from irisd.state.sight import Scene, page_overflow
@@ -122,7 +122,8 @@ def covered_content(layers: Layers) -> Iterator[Fault]:
         is_usable = node.is_control and "disabled" not in node.more.get("states", "")
         if not (is_usable or (node.lines and not is_icon(node.text))):
             continue
-        seen = scene.in_view(node, node.lines[0] if node.lines else None)
+        first = next(iter(node.lines or pieces(state, node)), node.box)
+        seen = scene.in_view(node, first) if node.lines else scene.in_view(node).cut_to(first)
         if seen.width < 4 or seen.height < 4 or (not is_usable and _in_control(node)):
             continue
         order = scene.ink_order(node) if node.lines else scene[node].order

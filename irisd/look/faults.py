@@ -29,8 +29,10 @@ def folded(faults: Sequence[Fault]) -> list[list[Fault]]:
         by: Hashable = (
             fault.other if fault.rule == "covered-control" else (node.tag, node.stable_classes)
         )
+        if fault.rule == "overlapping-text" and fault.other:
+            by = fault.other.tag, fault.other.stable_classes
         if fault.rule == "invisible-text":
-            is_alike, by = True, fault.message.rpartition(": ")[2]  # its two colours
+            is_alike, by = True, node.looks.get("color")
         groups[fault.rule, by if is_alike else fault.message].append(fault)
     return list(groups.values())
 

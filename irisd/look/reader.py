@@ -116,7 +116,11 @@ class Reader:
         look: Look,
         tells_all: bool,
     ) -> None:
-        told = await self._explain(stage, old.last, now) if old.last else None
+        told = None
+        if old.last and old.last.png == now.png and now.state.is_same_as(old.last.state):
+            now.reading.state = old.last.state  # with all that has been worked out from it
+        elif old.last:
+            told = await self._explain(stage, old.last, now)
         new_of = told.pairing.matching.new_of if told else {}
         memory.last, memory.untouched = now, now if now.is_untouched else old.untouched
         memory.faults = await asyncio.to_thread(as_told.sure_faults, now.state)

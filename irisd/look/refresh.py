@@ -47,7 +47,6 @@ class Freshness:
     # The time of the last hot update that has been waited out.
     hot_on: float = 0
     swaps: int = 0
-    is_uncached: bool = False
 
     @staticmethod
     def of(session: Session) -> "Freshness":
@@ -255,7 +254,15 @@ class Refresher:
             lambda world: world.call("swapSheets", {"urls": wanted})
         )
         self._fresh.swaps += 1
-        return set(wanted) <= {url for urls in found.values() for url in urls}
+        await self._rest().quiet_network(_LOADING_SECONDS)
+        swapped = {url for urls in found.values() for url in urls}
+        # An answer from the browser's memory would look like a save that changed nothing.
+        reloaded = {
+            each.address
+            for each in self._tab.resources.loaded()
+            if each not in stale and not each.is_cached
+        }
+        return set(wanted) <= swapped & reloaded
 
     async def _reload(self, result: Refreshed) -> Refreshed:
         tab, document = self._tab, self._document()
@@ -318,7 +325,8 @@ class Refresher:
         return Rest(self._stage.call, self._session, self._fresh.patience)
 
     async def _bypass_cache(self) -> None:
-        """For good, or what the page loads later would be the old code again."""
-        if not self._fresh.is_uncached:
-            self._fresh.is_uncached = True
-            await self._tab.channel.send("Network.setCacheDisabled", {"cacheDisabled": True})
+        """For good, or what the page loads later would be the old code again.
+
+        Each call also empties the browser's memory of the sheets that others import.
+        """
+        await self._tab.channel.send("Network.setCacheDisabled", {"cacheDisabled": True})

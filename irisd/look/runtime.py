@@ -51,7 +51,7 @@ async def runtime_troubles(reading: Reading, known: dict[str, Trouble]) -> dict[
 
 def _is_outdated(reading: Reading, entry: Entry) -> bool:
     """Whether what it came from has been loaded anew since, with no reload of the page."""
-    loaded = reading.session.tab.resources.loaded()
+    loaded = (each for each in reading.session.tab.resources.loaded() if 200 <= each.status < 400)
     urls = [entry.text] if entry.resource in ASSETS else [at.url for at in entry.stack[:3]]
     paths = [path_parts(url) for url in urls]
     return any(each.started > entry.at and path_parts(each.url) in paths for each in loaded)

@@ -44,10 +44,7 @@ class Sighting:
 
     def evidence_since(self, earlier: "Sighting", threshold: float) -> Evidence | None:
         """None if the two pictures are not of the same part of the page."""
-        scrolls = (
-            [n.more["scroll"] for n in s.state.nodes if "scroll" in n.more] for s in (earlier, self)
-        )
-        if earlier.state.scroll != self.state.scroll or next(scrolls) != next(scrolls):
+        if earlier.state.scrolls != self.state.scrolls:
             return None
         if earlier.png == self.png:
             self.picture = earlier.picture

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
+from operator import attrgetter, eq
 from typing import Any, NamedTuple, TypeVar, cast
 
 from irisd.state.hashed import stable_class
@@ -169,6 +170,21 @@ class PageState:
                 if len(text) > most:
                     break
         return text.strip()
+
+    def is_same_as(self, other: "PageState") -> bool:
+        whole = attrgetter("viewport", "size", "scroll", "sheets", "modules")
+        each = attrgetter("box", "text", "end", "tag", "id", "classes", "name", "looks", "more")
+        return (
+            whole(self) == whole(other)
+            and len(self.nodes) == len(other.nodes)
+            and all(map(eq, map(each, self.nodes), map(each, other.nodes)))
+        )
+
+    @property
+    def scrolls(self) -> list[tuple[float, ...]]:
+        """Of the page, and of each box in it that is scrolled."""
+        inner = (tuple(node.more["scroll"]) for node in self.nodes if "scroll" in node.more)
+        return [self.scroll, *inner]
 
     @cached_property
     def handles(self) -> frozenset[str]:

@@ -7,6 +7,7 @@ from irisd.state.model import Node, PageState
 from irisd_protocol.shapes import Element
 
 _LONGEST_QUOTE = 40
+_LANDMARKS = ("main", "nav", "header", "footer", "aside", "form", "table")
 _ICON = re.compile(r"[\ue000-\uf8ff\u200b]")
 _UTILITY = re.compile(
     r"-?([mp][xytrblse]?|[wh]|d|gap|col|text|bg|font|border|shadow|rounded|justify|align|items|min"
@@ -34,6 +35,8 @@ def label(state: PageState, node: Node, *, with_tag: bool = False, hint: str = "
         return node.tag
     if handle := _handle(node, hint):
         return node.tag + handle if with_tag else handle
+    if node.tag in _LANDMARKS and not node.text:
+        return node.tag
     if (text := state.text_of(node, _LONGEST_QUOTE)) and not is_icon(text):
         return f"{node.tag} {quoted(text)}"
     around = next((handle for at in node.lineage() if (handle := _handle(at, "") or at.name)), "")

@@ -51,7 +51,9 @@ def test_colour_is_for_terminals_only(show, iris):
     iris.having(TERM="xterm", NO_COLOR=None).start(
         "run", "click Go", stdout=follower, stderr=follower
     ).wait()
-    shown = os.read(leader, 9999).decode()
+    shown = ""
+    while "nothing changed" not in shown:
+        shown += os.read(leader, 9999).decode(errors="replace")
     os.close(leader), os.close(follower)
     assert ("… click Go" in shown, "\x1b[32m✓" in shown) == (True, True)
     assert iris.text("click", "Go").stdout == '✓ click button "Go"\n  nothing changed\n'
@@ -152,11 +154,11 @@ def test_setup_falls_back_to_the_distributions_package(alone, tmp_path, site):
 
 
 def test_the_demo_runs_real_commands_and_leaves_nothing_running(alone):
-    summaries = [
-        step.result.results[-1].effect.summary
-        for step in alone("demo").steps
-        if "results" in step.result
-    ]
+    results = [step.result for step in alone("demo").steps]
+    summaries = [result.results[-1].effect.summary for result in results if "executed" in result]
+    first, padded, broken, mended = (result for result in results if "refresh" in result)
+    assert (first.findings, padded.changes[0].source.file) == ([], "shop.css")
+    assert (broken.changes[0].severity, mended.resolved[0].rule) == ("breaking", "invisible-text")
     assert "Signed in as a@b.co" in summaries[0]
     assert summaries[-1].startswith("POST /api/orders → 500")
     assert not alone("status").running

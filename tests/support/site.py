@@ -30,6 +30,7 @@ class Site:
         self.routes = {}
         self.hits = []
         self.root = root
+        self.file_headers = {}
         self._numbers = itertools.count(1)
         self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
@@ -67,7 +68,7 @@ class Site:
         if self.root:
             file = self.root / (path.lstrip("/") + ("index.html" if path.endswith("/") else ""))
             if file.is_file():
-                return Reply(file.read_bytes())
+                return Reply(file.read_bytes(), headers=self.file_headers)
         return Reply("no such page", 404)
 
     def _handler(self):

@@ -21,6 +21,12 @@ def vite_app(folder, app="vite-app"):
     )
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
+    with vite_server(folder, port) as url:
+        yield url
+
+
+@contextmanager
+def vite_server(folder, port):
     command = ["node_modules/.bin/vite", "--host", "127.0.0.1", "--port", str(port)]
     env = os.environ | {"NO_COLOR": "1"}
     server = subprocess.Popen(

@@ -4,6 +4,7 @@ import bisect
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from irisd.state.model import PICTURE_TAGS, Node, PageState, Rect
 from irisd.state.properties import is_lettering, is_paint, sets
@@ -41,6 +42,10 @@ class Pairing:
             if any("isAnimated" in at.more for at in node.lineage()):
                 self.motions.pop(node, None)
         self.stirred = sorted(node.number for node, m in self.motions.items() if m.is_own)
+
+    @cached_property
+    def is_scrolled(self) -> bool:
+        return self.before.scrolls != self.after.scrolls
 
     def motion(self, node: Node | None) -> Motion:
         return self.motions.get(node, AT_REST) if node else AT_REST

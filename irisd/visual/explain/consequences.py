@@ -99,7 +99,7 @@ def add_harms(pairing: Pairing, causes: list[Cause]) -> list[Cause]:
     for fault in find_faults(pairing.after):
         node, old = fault.node, pairing.matching.old_of.get(fault.node)
         is_page_wide = fault.rule in ("horizontal-overflow", "blank-page")
-        was_fine = old is not None and pairing.old_scene.is_shown(old)
+        was_fine = old is not None and pairing.old_scene.is_shown(old) and not pairing.is_scrolled
         if fault.rule == "leaked-value":
             continue
         if _identity(fault, node) in known or (fault.is_doubtful and not was_fine):

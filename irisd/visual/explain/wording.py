@@ -104,11 +104,15 @@ def _describe(pairing: Pairing, cause: Cause) -> str:
         is_about = cause.node in (cause.harms[0].node, cause.harms[0].other)
         if cause.kind in ("added", "text", "displaced") or not (is_about or cause.kind == "motion"):
             details.insert(0, "newly added" if is_about and cause.kind == "added" else headline)
-        headline = cause.harms[0].message + (f", and {others} more broke" if others else "")
+        headline = cause.harms[0].message + (f", and {others} more" if others else "")
     if cause.source:
         details.append(str(cause.source))
     parts = [headline + (f" ({', '.join(details)})" if details else "")]
-    if cause.repeats > 1 and not (cause.edits and cause.edits[0].is_of_lost_sheet):
+    if (
+        cause.repeats > 1
+        and not cause.harms[1:]
+        and not (cause.edits and cause.edits[0].is_of_lost_sheet)
+    ):
         parts.append(f"{cause.repeats - 1} more like it")
     if cause.followers:
         parts.append(_followers(pairing, cause))

@@ -184,6 +184,7 @@ export function readState({ groups }, frameNumbers) {
     if (isLayer && element.matches(":modal, :popover-open")) more.isTopLayer = true;
     if (isLayer && style.pointerEvents === "none") more.ignoresPointer = true;
     if (texts.length && hasInkEffect(style, looks)) more.hasInkEffect = true;
+    if (looks.display === "inline" && element.getClientRects().length > 1) more.isWrapped = true;
     if (ticksOf(element)) more.ticks = ticksOf(element);
     if (animated.has(element)) more.isAnimated = true;
     if (parent < 0 && isDark(style)) more.isDark = true;
