@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from irisd.browser.world import Channel, Gone
 from irisd.workspace import decode_text
@@ -69,7 +70,8 @@ class Resources:
     def __init__(self, on_change: Callable[[], None]) -> None:
         # Rises with each request that is not a poll.
         self.version = 0
-        self.has_asked_for_data = False
+        # The last part of the path of each thing that its scripts have fetched.
+        self.data_names: set[str] = set()
         self._on_change = on_change
         self._by_id: dict[str, Resource] = {}
         self._answers: Counter[str] = Counter()
@@ -85,11 +87,16 @@ class Resources:
     def start_page(self, loader_id: str) -> None:
         self._by_id = {id: each for id, each in self._by_id.items() if each.loader_id == loader_id}
         self._answers.clear()
-        self.has_asked_for_data = False
+        self.data_names.clear()
 
     def loaded(self) -> list[Resource]:
         """The assets, each as it was last loaded."""
         return [each for each in self._by_id.values() if each.is_done]
+
+    def document(self, frame_id: str) -> Resource | None:
+        """Where a frame's HTML came from, whatever the page has made of its address."""
+        documents = (each for each in reversed(self.loaded()) if each.kind == "Document")
+        return next((each for each in documents if each.frame_id == frame_id), None)
 
     def find(self, url: str) -> Resource | None:
         wanted = url.partition("#")[0]
@@ -119,7 +126,8 @@ class Resources:
             started_on=event["wallTime"],
         )
         self.version += not is_poll
-        self.has_asked_for_data |= kind in DATA
+        if kind in DATA and len(self.data_names) < _KEPT:
+            self.data_names.add(unquote(urlsplit(url).path).rpartition("/")[2])
         if len(self._by_id) > _KEPT:
             del self._by_id[next(iter(self._by_id))]
 

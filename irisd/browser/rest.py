@@ -5,6 +5,7 @@ import contextlib
 import time
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 from irisd.browser.resources import DATA, Resource
 from irisd.browser.session import Session
@@ -22,6 +23,7 @@ _BODY_SECONDS = 2
 _LAST_POLL_SECONDS = 1.5
 _RESTLESS_SECONDS = 10
 _IDLE_ROUNDS = 12
+_AT_ITS_END = "<style>*{animation-duration:0s!important;animation-delay:0s!important}</style>"
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Patience:
     extra_seconds: float = 0
     # Requests that did not answer on an earlier page of the run, such as long polls.
     stalled: set[str] = field(default_factory=set)
+    stilled: dict[str, str] = field(default_factory=dict)
 
 
 class Rest:
@@ -60,7 +63,8 @@ class Rest:
         if polls := [each for each in self._tab.resources.in_flight() if each.is_poll]:
             await self._last_answers(polls)
             await self.run(0)
-        request = {"endsAnimations": self._patience.ends_animations}
+        ends = self._patience.ends_animations
+        request = {"endsAnimations": ends, "images": await self._stilled_images() if ends else {}}
         await self._tab.frames.each(lambda world: world.call("hold", request))
         late = [each for each in self._tab.resources.in_flight() if self._is_awaited(each)]
         self._patience.stalled |= {each.question for each in late}
@@ -87,6 +91,25 @@ class Rest:
                 return dict(answers[0])
             if time.monotonic() > give_up and not any(answer["ranTimers"] for answer in answers):
                 return dict(answers[0])
+
+    async def _stilled_images(self) -> dict[str, str]:
+        """A still copy of each SVG image that CSS animates. Nothing else reaches inside one."""
+        copies = self._patience.stilled
+        images = [
+            each
+            for each in self._tab.resources.loaded()
+            if each.kind == "Image" and "svg" in each.headers.get("content-type", "")
+        ]
+        unread = [each for each in images if each.url not in copies]
+        for image, text in zip(
+            unread, await asyncio.gather(*(each.text() for each in unread)), strict=True
+        ):
+            start, end, _ = (text or "").rpartition("</svg>")
+            is_animated = "@keyframes" in start
+            copies[image.url] = (
+                f"data:image/svg+xml,{quote(start + _AT_ITS_END + end)}" if is_animated else ""
+            )
+        return {each.url: copies[each.url] for each in images if copies[each.url]}
 
     def _is_awaited(self, resource: Resource) -> bool:
         return not resource.is_poll and (resource.kind != "Font" or self._patience.waits_for_fonts)

@@ -8,7 +8,8 @@ from irisd.health.layers import Layers, as_hex, blend, contrast
 from irisd.state.model import Node, PageState, per_state
 from irisd.state.naming import is_icon, label, label_with_text, quoted
 
-_FAINTEST_CONTRAST = 1.15
+_FAINTEST_SEEN = 1.15
+_FAINTEST_READ = 1.35
 _TINIEST_FONT = 4
 _JUNK = re.compile(r"\[object \w+\]|(?<![\w\"'`“‘])(undefined|NaN|Invalid Date)(?![a-z\"'`”’]{3})")
 _ANY_SPELLING = re.compile(r"\b(?:nan|undefined)\b", re.IGNORECASE)
@@ -28,10 +29,11 @@ _MOST_WORDS = 14
 def unreadable_text(layers: Layers) -> Iterator[Fault]:
     state, scene = layers.state, layers.scene
     for node in state.nodes:
-        if not node.lines or is_icon(node.text) or "text-shadow" in node.looks:
+        has_text = "hasValue" in node.more or (node.lines and not is_icon(node.text))
+        if not has_text or "text-shadow" in node.looks:
             continue
         ink = state.colour(node, "color")
-        seen = scene.in_view(node, node.lines[0])
+        seen = scene.in_view(node, node.lines[0] if node.lines else None)
         if not seen.area or "isAnimated" in node.more or node.more.get("hasInkEffect"):
             continue
         named = label_with_text(state, node)
@@ -39,14 +41,15 @@ def unreadable_text(layers: Layers) -> Iterator[Fault]:
             message = f"{named} is too small to read ({node.looks['font-size']})"
             yield _unreadable(node, message, ("font-size",), is_doubtful=True)
         elif (behind := layers.backdrop(node, *seen.centre)) is not None:
-            if contrast(blend(ink, behind), behind) >= _FAINTEST_CONTRAST:
+            if (ratio := contrast(blend(ink, behind), behind)) >= _FAINTEST_READ:
                 continue
-            message = f"{named} cannot be seen: {as_hex(ink)} on {as_hex(behind)}"
+            verb = "seen" if ratio < _FAINTEST_SEEN else "read"
+            message = f"{named} cannot be {verb}: {as_hex(ink)} on {as_hex(behind)}"
             # A spinner or an icon drawn in its place, or a placeholder for what is loading.
             is_stood_in = ink[3] == 0 and (
                 bool(node.children) or "background-color" in node.looks or node.role == "textbox"
             )
-            is_doubtful = is_stood_in or layers.hides(node, seen)
+            is_doubtful = is_stood_in or ratio >= _FAINTEST_SEEN or layers.hides(node, seen)
             yield _unreadable(node, message, ("color", "background-color"), is_doubtful=is_doubtful)
 
 
@@ -58,7 +61,12 @@ def _unreadable(node: Node, message: str, suspects: tuple[str, ...], *, is_doubt
 def broken_images(layers: Layers) -> Iterator[Fault]:
     for node in layers.state.nodes:
         sight = layers.scene[node]
-        if "isBroken" in node.more and not sight.is_hidden and sight.opacity:
+        if "lostImage" in node.more and layers.scene.is_shown(node):
+            lost = f"the background of {label(layers.state, node)} is broken"
+            message = f"{lost}: {node.more['lostImage']} did not load"
+            fix = "Correct its URL, or restore the file."
+            yield Fault("broken-image", "moderate", node, message, fix, None, ("background-image",))
+        elif "isBroken" in node.more and not sight.is_hidden and sight.opacity:
             file = node.more["content"].partition("?")[0]
             yield Fault(
                 "broken-image",

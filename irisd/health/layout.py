@@ -14,6 +14,7 @@ _WIDTHS = ("width", "min-width", "white-space", "margin-left", "left", "right", 
 _PLACES = ("top", "left", "bottom", "right", "margin-top", "margin-left", "transform", "position")
 _MOVES = ("transform", "translate")
 _COVERED_SHARE = 0.6
+_PARTLY_COVERED_SHARE = 0.4
 
 
 def sideways_overflow(layers: Layers) -> Iterator[Fault]:
@@ -127,16 +128,19 @@ def covered_content(layers: Layers) -> Iterator[Fault]:
         if seen.width < 4 or seen.height < 4 or (not is_usable and _in_control(node)):
             continue
         order = scene.ink_order(node) if node.lines else scene[node].order
-        for rect, cover in layers.over(node, order, *seen.centre):
+        # A bar across the top or the foot of it need not reach its middle.
+        spots = [(seen.centre[0], seen.top + seen.height * part) for part in (0.5, 0.35, 0.65)]
+        for rect, cover in (entry for spot in spots for entry in layers.over(node, order, *spot)):
+            share = seen.cut_to(rect).area / seen.area
             solidity = layers.solidity(cover)
-            if seen.cut_to(rect).area < seen.area * _COVERED_SHARE or _belongs(cover, node):
+            if share < _PARTLY_COVERED_SHARE or _belongs(cover, node):
                 continue
             if solidity < 0.5 and not (is_usable and _takes_clicks(layers, cover, node)):
                 continue
             cover = _outermost_cover(cover, node, seen)
             how = "" if solidity else ", which is transparent and takes its clicks"
             is_meant = layers.is_meant_to_cover(cover, node)
-            if is_meant and solidity < 0.5:
+            if is_meant and (solidity < 0.5 or not is_usable):
                 break
             yield Fault(
                 "covered-control" if is_usable else "covered-text",
@@ -147,7 +151,10 @@ def covered_content(layers: Layers) -> Iterator[Fault]:
                 "Move the cover or lower its z-index, or give it pointer-events: none.",
                 other=cover,
                 suspects=("z-index", *_PLACES, "height"),
-                is_doubtful=is_meant or not is_usable or _is_put_aside(node, cover),
+                is_doubtful=is_meant
+                or not is_usable
+                or share < _COVERED_SHARE
+                or _is_put_aside(node, cover),
             )
             break
 

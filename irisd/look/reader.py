@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from irisd.actions.stage import Stage
-from irisd.browser.sources import path_parts
 from irisd.health.fault import Fault
 from irisd.look import faults as as_told
 from irisd.look import noise
@@ -56,7 +55,6 @@ class Reader:
 
     async def look(self, stage: Stage, refreshed: Refreshed, *, tells_all: bool = False) -> Look:
         now = await sight(stage)
-        _mark_images(now, refreshed.images)
         key = (
             page_key(now.reading.url),
             stage.session.window.options.viewport,
@@ -186,11 +184,3 @@ def _identity(fault: Fault, node: Node) -> Hashable:
 
 def _gist(change: Change) -> Hashable:
     return (change.source and str(change.source)) or (change.element and change.element.selector)
-
-
-def _mark_images(now: Sighting, urls: list[str]) -> None:
-    """An image that was replaced under its old name may lie outside the picture."""
-    names = {path_parts(url)[-1] for url in urls}
-    for node in now.state.nodes if names else ():
-        if node.tag == "img" and node.more["content"].partition("?")[0] in names:
-            node.more["isReplaced"] = True

@@ -10,24 +10,24 @@ from pathlib import Path
 from irisd.actions.navigation import visit
 from irisd.actions.perform import perform
 from irisd.actions.stage import Stage
+from irisd.browser.fetch import fetch
+from irisd.browser.policy import origin_of
 from irisd.browser.resources import Resource
 from irisd.browser.rest import Patience, Rest
 from irisd.browser.session import Session
-from irisd.browser.sources import path_parts
 from irisd.browser.tab import Tab
 from irisd.browser.world import Gone
 from irisd.look import saves
-from irisd.look.staleness import CLOCK_SLACK, Staleness, changed_on
+from irisd.look.hot import await_hot_update
+from irisd.look.staleness import Staleness
 from irisd.settings import known
-from irisd.sourcefiles import shares_path
 from irisd_protocol.actions import Navigate, Travel
 from irisd_protocol.errors import HttpError
 from irisd_protocol.operations.feedback import Refresh
 
-# From a save to a dev server's word of it: for a file that the page may not use, and one it does.
-_MAYBE_HOT_SECONDS = 0.35
-_SURELY_HOT_SECONDS = 3
-_BUILDING_SECONDS = 20
+# Reloaders poll their files about once a second.
+_NOTICING_SECONDS = 1.5
+_RESTARTING_SECONDS = 8
 _LOADING_SECONDS = 5
 _POLL_SECONDS = 0.1
 # In a still page's time.
@@ -66,7 +66,6 @@ class Refreshed:
     how: Refresh = "none"
     # Saved files that nothing on the page has answered to. A build may still be at work.
     unanswered: list[Path] = field(default_factory=list)
-    images: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
 
@@ -89,7 +88,7 @@ class Refresher:
         """Without `saved`, the project is searched for what was saved since the last time."""
         fresh, started = self._fresh, time.time()
         if saved is None:
-            document = self._document()
+            document = self._tab.resources.document(self._tab.frames.main_id)
             since = fresh.synced_on if fresh.page == self._tab.page_number else 0
             since = since or (document.started_on if document else started)
             saved = await asyncio.to_thread(saves.saved_since, self._workspace, since)
@@ -112,139 +111,79 @@ class Refresher:
         )
 
     async def _refresh(self, saved: list[Path]) -> Refreshed:
-        tab, result = self._tab, Refreshed()
-        document = self._document()
-        if tab.is_error_page or tab.dev_server.has_hung_up or (document and document.status >= 500):
+        tab, server, result = self._tab, self._tab.dev_server, Refreshed()
+        page, document = tab.page_number, tab.resources.document(tab.frames.main_id)
+        if saved:
+            await self._bypass_cache()
+        if any(map(saves.is_server_code, saved)) and not server.is_hot:
+            await self._await_restart(saved)
+        if tab.is_error_page or server.has_hung_up or (document and document.status >= 500):
             return await self._reload(result)
-        page = tab.page_number
-        if tab.dev_server.is_hot and not await self._await_hot(saved, result):
+        if server.is_hot and not await await_hot_update(self._stage, saved, self._is_overtaken):
             return await self._reload(result)
         if tab.page_number != page or tab.is_navigating:
             await self.settle_load()
             return Refreshed("reloaded")
-        stale, unanswered = await self._await_stale(saved, result)
-        result.images = [each.address for each in stale if each.kind == "Image"]
-        if any(each.kind != "Stylesheet" for each in stale) or self._needs_reload(unanswered):
+        if server.updated_on > self._fresh.hot_on:
+            result.how = "hot"
+            await self._calm(ran_scripts=server.scripts_updated_on > self._fresh.hot_on)
+        stale = await self._await_stale(saved, result)
+        needs_reload = server.wants_reload or self._may_answer_otherwise(result.unanswered)
+        if needs_reload or any(each.kind != "Stylesheet" for each in stale):
             return await self._reload(result)
         if stale and not await self._swap(stale):
             return await self._reload(result)
         result.how = "swapped" if stale else result.how
-        result.unanswered = unanswered if result.how == "none" else []
         await self._calm(ran_scripts=False)
         return result
 
-    def _document(self) -> Resource | None:
-        main = self._tab.frames.main_id
-        return next(
-            (
-                r
-                for r in self._tab.resources.loaded()
-                if r.kind == "Document" and r.frame_id == main
-            ),
-            None,
-        )
-
-    async def _await_stale(
-        self, saved: list[Path], result: Refreshed
-    ) -> tuple[list[Resource], list[Path]]:
-        """What is stale, and the saves that explain none of it. A source's build is waited for."""
-        is_hot = self._tab.dev_server.is_hot
+    async def _await_stale(self, saved: list[Path], result: Refreshed) -> list[Resource]:
+        """If nothing is stale yet and a source was saved, its build is waited for."""
+        is_hot, staleness = self._tab.dev_server.is_hot, self._fresh.staleness
         wait = self._stage.call.settings[known.BUILD_WAIT] / 1000
         while True:
-            files = self._fresh.staleness.files()
-            is_explained = bool(saved) and all(path in files for path in saved)
+            is_explained = bool(saved) and set(saved) <= staleness.files()
             stale = await self._find_stale(saved, asks_server=not (is_hot or is_explained))
-            files = self._fresh.staleness.files()
-            unanswered = [path for path in saved if path not in files and not saves.is_inert(path)]
+            served = staleness.files()
+            result.unanswered = [path for path in saved if path not in served]
             loaded = self._tab.resources.loaded()
-            sources = [path for path in unanswered[:50] if saves.is_built(path, loaded)]
+            sources = [path for path in result.unanswered[:50] if saves.is_built(path, loaded)]
             if stale or is_hot or not sources or self._is_overtaken():
-                return stale, unanswered
-            if (
-                time.time()
-                > max(
-                    min(changed_on(path), time.time() - wait * (not path.exists()))
-                    for path in sources
-                )
-                + wait
-            ):
-                name = self._workspace.relative(sources[0])
+                return stale
+            if time.time() > saves.latest(sources) + wait:
                 result.notices.append(
-                    f"{name} was saved, but nothing that the page loads has changed. "
-                    "Is its build running?"
+                    f"{self._workspace.relative(sources[0])} was saved, but nothing that the page "
+                    "loads has changed. Is its build running?"
                 )
-                return stale, unanswered
+                return stale
             self._stage.call.doing(f"waiting for the build of {sources[0].name}")
             await asyncio.sleep(_POLL_SECONDS)
 
-    def _needs_reload(self, unanswered: list[Path]) -> bool:
-        """Whether a server's own code may have changed what it says, where we cannot compare."""
-        document, resources = self._document(), self._tab.resources
-        is_opaque = resources.has_asked_for_data or (
-            document is not None and self._fresh.staleness.varies(document)
-        )
+    async def _await_restart(self, saved: list[Path]) -> None:
+        """A server that restarts on save goes on giving the old answers for a moment."""
+        origin = origin_of(self._tab.url) or ""
+        noticed_by = saves.latest(saved) + _NOTICING_SECONDS
+        give_up, was_down = time.time() + _RESTARTING_SECONDS, False
+        self._stage.call.doing("waiting for the server to restart")
+        while origin.startswith("http") and time.time() < give_up and not self._is_overtaken():
+            is_up = await fetch(self._session.window, f"{origin}/favicon.ico", _RESTARTING_SECONDS)
+            if is_up and (was_down or time.time() > noticed_by):
+                return
+            was_down |= not is_up
+            await asyncio.sleep(_POLL_SECONDS)
+
+    def _may_answer_otherwise(self, unanswered: list[Path]) -> bool:
+        """Whether these saves may have changed what a server says, where we cannot compare."""
+        resources = self._tab.resources
+        if any(path.name in resources.data_names for path in unanswered):
+            return True
+        serving = [path for path in unanswered if saves.is_for_servers(path)]
         if self._tab.dev_server.is_hot:
-            unanswered = [
-                path
-                for path in unanswered
-                if saves.is_for_servers(path) and not self._module_of(path)
-            ]
-            return resources.has_asked_for_data and any(
-                path.suffix != ".html" for path in unanswered
-            )
-        return is_opaque and any(
-            saves.is_for_servers(path) or path.suffix == ".js" for path in unanswered
-        )
-
-    def _module_of(self, path: Path) -> list[Resource]:
-        """The loads of a file as a module or a page of its own, as Vite serves them."""
-        name = self._workspace.relative(path)
-        return [
-            each
-            for each in self._tab.resources.loaded()
-            if each.kind in ("Script", "Stylesheet", "Document")
-            and (parts := path_parts(each.url))[-1] == path.name
-            and shares_path(name, parts)
-        ]
-
-    async def _await_hot(self, saved: list[Path], result: Refreshed) -> bool:
-        """False if the dev server has not brought the page up to date."""
-        tab, server, page = self._tab, self._tab.dev_server, self._tab.page_number
-        journal, began = self._session.journal, time.time()
-        times = {
-            path: min(changed_on(path), began) for path in saved[:200] if not saves.is_inert(path)
-        }
-        newest = max(times.values(), default=0)
-        self._stage.call.doing("waiting for the dev server's hot reload")
-        while tab.page_number == page and not tab.is_navigating:
-            if server.wants_reload or server.has_hung_up:
-                return False
-            now, is_answered = time.time(), server.updated_on > newest
-            behind = [
-                path
-                for path, saved_on in times.items()
-                if (loads := self._module_of(path))
-                and all(each.started_on < saved_on - CLOCK_SLACK for each in loads)
-            ]
-            # A page that imports nothing anew has been told that it has no use for the file.
-            is_over = now > max(newest + _SURELY_HOT_SECONDS, began + _MAYBE_HOT_SECONDS)
-            if behind and not (is_answered and server.has_failed):
-                if is_over or any(path.suffix == ".html" for path in behind):
-                    return False
-            elif server.is_building and now < began + _BUILDING_SECONDS:
-                pass
-            elif is_answered or now > newest + _MAYBE_HOT_SECONDS or self._is_overtaken():
-                break
-            await journal.changed(journal.version, 0.02)
-        if (
-            server.updated_on > self._fresh.hot_on
-            and tab.page_number == page
-            and not tab.is_navigating
-        ):
-            result.how = "hot"
-            with contextlib.suppress(Gone):
-                await self._calm(ran_scripts=server.scripts_updated_on > self._fresh.hot_on)
-        return not server.wants_reload
+            return bool(resources.data_names) and any(map(saves.is_server_code, serving))
+        document = resources.document(self._tab.frames.main_id)
+        varies = document is not None and self._fresh.staleness.varies(document)
+        has_scripts = any(path.suffix in (".js", ".mjs", ".ts") for path in unanswered)
+        return (varies or bool(resources.data_names)) and (bool(serving) or has_scripts)
 
     async def _swap(self, stale: list[Resource]) -> bool:
         await self._bypass_cache()
@@ -265,7 +204,7 @@ class Refresher:
         return set(wanted) <= swapped & reloaded
 
     async def _reload(self, result: Refreshed) -> Refreshed:
-        tab, document = self._tab, self._document()
+        tab, document = self._tab, self._tab.resources.document(self._tab.frames.main_id)
         if document and document.method != "GET":
             result.notices.append(
                 "The page is the answer to a form, which a reload would send again, "
@@ -287,6 +226,7 @@ class Refresher:
     async def _load(self, url: str, *, is_reload: bool = False) -> None:
         """A page that answers 500 is something to report, and no reason to stop looking."""
         started = time.time()
+        self._fresh.patience.stilled.clear()
         with contextlib.suppress(HttpError) if is_reload else contextlib.nullcontext():
             if self._is_still:
                 await visit(self._stage, url)

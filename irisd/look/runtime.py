@@ -31,6 +31,7 @@ async def runtime_troubles(reading: Reading, known: dict[str, Trouble]) -> dict[
         for node in reading.state.nodes
         if "isBroken" in node.more
     }
+    broken |= {node.more["lostImage"] for node in reading.state.nodes if "lostImage" in node.more}
     found: dict[str, Trouble] = {}
     for entry in list(session.journal.happenings):
         is_failure = entry.kind == "exception" or (entry.kind == "request" and entry.has_failed)

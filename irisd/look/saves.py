@@ -1,11 +1,13 @@
 """The files that were saved, and what each kind of file means for a page."""
 
 import os
+import re
+import time
 from pathlib import Path
 
 from irisd.browser.resources import Resource
 from irisd.browser.sources import path_parts
-from irisd.look.staleness import CLOCK_SLACK
+from irisd.look.staleness import CLOCK_SLACK, changed_on
 from irisd.workspace import Workspace
 
 _COMPILED = {".scss", ".sass", ".less", ".styl", ".pcss", ".ts", ".tsx", ".jsx", ".vue", ".svelte"}
@@ -22,6 +24,8 @@ _FOR_BROWSERS = {
     ".webp",
 }
 _INERT = {"", ".md", ".txt", ".rst", ".log", ".out", ".lock", ".pyc", ".flow", ".pid", ".jsonl"}
+_SERVER_CODE = {".py", ".rb", ".go", ".rs", ".java", ".kt", ".cs", ".ex"}
+_SERVER_NAMES = {"server", "routes", "backend"}
 _DATA = {".db", ".sqlite", ".sqlite3", ".db-wal", ".db-shm", ".db-journal"}
 
 
@@ -49,11 +53,28 @@ def is_built(path: Path, loaded: list[Resource]) -> bool:
     """Whether a build is likely to turn it into something that the page loads."""
     stem = path.name.partition(".")[0]
     names = (path_parts(each.url)[-1] for each in loaded if each.kind in ("Stylesheet", "Script"))
-    return path.suffix in _COMPILED or any(name.partition(".")[0] == stem for name in names)
+    is_namesake = path.suffix in _FOR_BROWSERS and any(
+        re.split(r"[.-]", name)[0] == stem for name in names
+    )
+    return (path.suffix in _COMPILED or is_namesake) and not is_inert(path)
 
 
 def is_for_servers(path: Path) -> bool:
-    return path.suffix not in _FOR_BROWSERS
+    return path.suffix not in _FOR_BROWSERS and not is_inert(path)
+
+
+def is_server_code(path: Path) -> bool:
+    is_script = path.suffix in (".js", ".mjs", ".cjs", ".ts") and _SERVER_NAMES & {
+        path.stem,
+        path.parent.name,
+    }
+    return (path.suffix in _SERVER_CODE or bool(is_script)) and not is_inert(path)
+
+
+def latest(paths: list[Path]) -> float:
+    """When the last of them was saved. For one that is gone, its folder says."""
+    times = (changed_on(path if path.exists() else path.parent) for path in paths)
+    return max((moment for moment in times if moment <= time.time() + 1), default=0)
 
 
 def may_be_output(path: Path) -> bool:

@@ -120,7 +120,8 @@ class Staleness:
         served.file = await _file_holding(now.body, resource, files)
         if held is None or _is_alike(held, now.body, resource):
             return False
-        if served.file is None:
+        # A bundle that differs twice in a row is more likely being written just now.
+        if served.file is None and resource.kind == "Document":
             again = await fetch(window, resource.address, _FETCH_SECONDS)
             served.varies = again is not None and again.body != now.body
         return not served.varies

@@ -82,7 +82,9 @@ class MarkupOrigins:
         needles = list(filter(None, wanted.needles))
         places = [await self._resolved(place) for node in nodes for place in told[node][0]]
         if chain := [place for place in places if place and not is_library(place.file)]:
-            return await asyncio.to_thread(self._in_components, chain, needles, wanted.node)
+            found = await asyncio.to_thread(self._in_components, chain, needles, wanted.node)
+            # Nothing follows the gap, and there is no telling where what precedes it ends.
+            return Source(file=found.file) if wanted.is_last else found
         served = None
         for node in () if wanted.is_scripted else nodes:
             if served := await self._in_html(node, told[node][1], wanted):

@@ -111,8 +111,8 @@ class StyleOrigins:
                 line=declared.line + 1 if is_as_served and name.endswith(".css") else None,
             )
         lines = _lines_with(written, declared)
-        if not lines and re.search(r"@(import|use|forward)\b", written):
-            found = _search(files, declared)
+        if not lines and re.search(r"@(import|use|forward)\b|\$\w", written):
+            found = _search(files, declared) or _variables_worth(files, declared.value)
             return found[0] if len(found) == 1 else Source(file=name)
         if declared.line in lines and name.endswith(".css") and "@import" not in written:
             lines = [declared.line]
@@ -167,6 +167,17 @@ def _search(files: SourceFiles, declared: Declared) -> list[Source]:
         Source(file=name, line=line + 1)
         for name in files.with_endings(_STYLE_FILES)[:_MOST_STYLE_FILES]
         for line in _lines_with(files.read(name) or "", declared)
+    ]
+
+
+def _variables_worth(files: SourceFiles, value: str) -> list[Source]:
+    """Where Sass or Less variables are given this very value."""
+    given = re.compile(rf"\s*[$@][\w-]+\s*:\s*{re.escape(value)}\s*(!default\s*)?;")
+    return [
+        Source(file=name, line=line)
+        for name in files.with_endings(_STYLE_FILES)[:_MOST_STYLE_FILES]
+        for line, row in enumerate((files.read(name) or "").split("\n"), 1)
+        if given.match(row)
     ]
 
 

@@ -110,6 +110,11 @@ class Node:
         return self.role in CONTROL_ROLES
 
     @property
+    def wording(self) -> str:
+        """What it says, with its inline children's words in their places."""
+        return str(self.more.get("flow") or self.text or self.more.get("content", ""))
+
+    @property
     def host(self) -> "Node":
         return self.parent if self.is_pseudo and self.parent else self
 
@@ -162,6 +167,8 @@ class PageState:
         return self.colours.get(node.looks.get(name, ""), (0, 0, 0, 0))
 
     def text_of(self, node: Node, most: int = 200) -> str:
+        if "flow" in node.more:
+            return node.wording
         text = ""
         for number in range(node.number, node.end):
             each = self.nodes[number]

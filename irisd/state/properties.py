@@ -85,6 +85,7 @@ GROUPS: dict[str, dict[str, str | None]] = {
     "control": _group(accent_color="auto", appearance=None),
     "text": _group(
         color=None,
+        direction="ltr",
         font_family=None,
         font_size=None,
         font_weight=None,

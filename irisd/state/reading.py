@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from irisd.browser.hidden import hand_over_closed_roots
 from irisd.browser.policy import origin_of
 from irisd.browser.refs import Handle
+from irisd.browser.resources import Resource
 from irisd.browser.session import Session
 from irisd.browser.sources import Sources, is_library, path_parts
 from irisd.browser.world import World
@@ -25,6 +27,8 @@ Json = dict[str, Any]
 
 _MODULE = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|json|mdx?)$")
 _MOST_MODULES = 1000
+_MOST_DIGESTED = 40
+_LARGEST_DIGESTED = 300_000
 _PARENT, _BOX, _LOOKS, _MORE = 0, 7, 8, 9
 
 
@@ -84,11 +88,8 @@ class Reading:
         return told
 
     def document_of(self, world: World) -> str | None:
-        """The URL that a frame's HTML came from, whatever the page has made of its address."""
-        documents = (
-            each for each in self.session.tab.resources.loaded() if each.kind == "Document"
-        )
-        return next((each.url for each in documents if each.frame_id == world.frame_id), None)
+        document = self.session.tab.resources.document(world.frame_id)
+        return document.url if document else None
 
     def by_world(self, nodes: Sequence[Node]) -> dict[World, list[tuple[Node, int]]]:
         grouped: dict[World, list[tuple[Node, int]]] = {}
@@ -115,6 +116,7 @@ async def read_state(session: Session, workspace: Workspace | None) -> Reading:
         if (parent := frames.parent_of(world))
     }
     sheets = await _read_sheets(session, sources, parts)
+    images = await _image_digests(session)
     page_origin = origin_of(session.url)
     modules = [
         each.url
@@ -137,6 +139,7 @@ async def read_state(session: Session, workspace: Workspace | None) -> Reading:
             modules=dict(_module_digests(sources.files, modules[:_MOST_MODULES])),
             is_cut=any(part["isCut"] for part in parts.values()),
         )
+        _add_images(state.nodes, images)
         for name, sheet in sheets.items():
             text = session.masker.text(sheet.text)
             state.declarations += css.parsed(text).declarations(name, sheet.media, state.handles)
@@ -226,3 +229,39 @@ def _module_digests(files: SourceFiles | None, urls: list[str]) -> Iterator[tupl
             names = [n for n in files.ending_like(list(parts)) if shares_path(n, list(parts))]
             if names and (text := files.read(names[0])) is not None:
                 yield names[0], digest(text.encode())
+
+
+async def _image_digests(session: Session) -> dict[str, str | None]:
+    """By file name. None for one that did not load."""
+
+    async def of(image: Resource) -> str | None:
+        length = image.headers.get("content-length", "0")
+        if not 0 < image.status < 400:
+            return None
+        is_large = not length.isdecimal() or int(length) > _LARGEST_DIGESTED
+        return length if is_large else digest(await image.body() or b"")
+
+    images = [each for each in session.tab.resources.loaded() if each.kind == "Image"]
+    names = Counter(_file_name(each.url) for each in images)
+    images = [each for each in images if names[_file_name(each.url)] == 1][:_MOST_DIGESTED]
+    digests = await asyncio.gather(*map(of, images))
+    return {_file_name(each.url): found for each, found in zip(images, digests, strict=True)}
+
+
+def _file_name(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[2]
+
+
+def _add_images(nodes: list[Node], images: dict[str, str | None]) -> None:
+    """An image may be replaced under its old name, and a background fails with no sign of it."""
+    for node in nodes if images else ():
+        background = re.search(r"url\(([^)?]+)", node.looks.get("background-image", ""))
+        name = (
+            _file_name(node.more.get("content", ""))
+            if node.tag == "img"
+            else background and background[1]
+        )
+        if name and images.get(name):
+            node.more["image"] = [name, images[name]]
+        elif name and name in images and node.tag != "img":
+            node.more["lostImage"] = name

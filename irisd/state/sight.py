@@ -74,6 +74,15 @@ class Scene:
     def is_shown(self, node: Node) -> bool:
         return any(self.reachable(node, rect).area for rect in (None, *node.lines))
 
+    def is_scrolled_away(self, node: Node) -> bool:
+        """Whether its box would have to be scrolled to show it."""
+        rect = node.lines[0] if node.lines else None
+        return self.in_view(node, rect).area < self.reachable(node, rect).area / 2
+
+    def stand_in(self, node: Node) -> Node:
+        """Itself, or the box that it is scrolled away in."""
+        return (self.is_scrolled_away(node) and self[node].own.clipper) or node
+
     def shows_content(self, node: Node) -> bool:
         """Whether it is, in itself, something to read or use."""
         if node.lines and any(self.reachable(node, line).area for line in node.lines):

@@ -62,7 +62,8 @@ def _holds(baselines: Baselines, name: str, record: Record) -> bool:
     """Whether it has been approved already."""
     try:
         current = Record.at(baselines.path(name), name)
-        return current is not None and current.header.get("capture") == record.header["capture"]
+        keys = ("capture", "scrolled", "replaces")
+        return current is not None and all(current.header.get(k) == record.header[k] for k in keys)
     except StorageError:
         return False
 

@@ -65,10 +65,8 @@ class Baselines:
         at_ref = self._at_ref.get(file)
         if own and (at_ref is None or self._at_fork is None):
             return own, True
-        if own and at_ref and self._at_fork is not None:
-            at_fork = self._at_fork.get(file)
-            if at_ref == at_fork or not (at_fork and await self._is_object(own.png, at_fork)):
-                return own, True
+        if own and await self._is_updated(name, own):
+            return own, True
         if not (self._git and at_ref):
             return None
         png, state = [
@@ -112,6 +110,17 @@ class Baselines:
             if pictures := [each for each in names if each.endswith(".png")]:
                 return os.path.relpath(os.path.join(folder, pictures[0]), self._workspace.root)
         return None
+
+    async def _is_updated(self, name: str, own: Record) -> bool:
+        """Or as good as that, since the ref has nothing newer."""
+        files = {f"{name}.png": own.png, name + STATE_SUFFIX: own.packed_state}
+        at_fork = self._at_fork or {}
+        if all(self._at_ref.get(file) == at_fork.get(file) for file in files):
+            return True
+        for file, data in files.items():
+            if data and not (file in at_fork and await self._is_object(data, at_fork[file])):
+                return True
+        return False
 
     async def _content(self, id: str | None) -> bytes | None:
         data = await self._git.content(id) if self._git and id else None

@@ -1,10 +1,12 @@
 """One page against its baseline."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from irisd.actions.record import without_secret_queries
+from irisd.actions.summary import short_url
 from irisd.browser.scratch import Scratch
 from irisd.browser.world import Gone
 from irisd.call import Call
@@ -28,6 +30,8 @@ from irisd_protocol.errors import CaptureFailed, InvalidValue, IrisError, Missin
 from irisd_protocol.findings import SEVERITIES
 from irisd_protocol.operations.visual import Comparison, VisualDiffParams
 from irisd_protocol.shapes import Problem
+
+_FEW_PIXELS = 400
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Comparer:
         self._job = job
         self._terms = terms
         self._name = job.subject.name
+        # The digest of a ref's baseline. With it, even a return to this branch's own is an update.
+        self._replaces: str | None = None
         self._megapixels = call.settings[known.IMAGE_MEGAPIXELS]
         self._result = Comparison(
             page=job.subject.page,
@@ -124,6 +130,7 @@ class Comparer:
             if (found := await terms.baselines.read(self._name)) is None:
                 return None
             record, is_own = found
+            self._replaces = None if is_own else digest(record.png)
             record.check()
             _ = record.header
         except IrisError:
@@ -155,6 +162,8 @@ class Comparer:
 
     async def _is_same(self, shot: Shot, baseline: Record) -> bool:
         """The browser encodes the same pixels alike, so mostly nothing has to be decoded."""
+        if baseline.header.get("scrolled", shot.scrolled) != shot.scrolled:
+            return False
         if baseline.header.get("capture") == digest(shot.png):
             return True
 
@@ -210,6 +219,13 @@ class Comparer:
             or not terms.max_diff_ratio
         ):
             result.changes += restless.changes
+        if (
+            not (told.changes or restless.changes or terms.framing.masks)
+            and (forgiven := int(difference.touched.sum())) > difference.count + _FEW_PIXELS
+        ):
+            result.notes.append(
+                f"{forgiven - difference.count:,} pixels differ by less than --threshold."
+            )
         if told.tolerated:
             result.notes.append(
                 f"{told.tolerated:,} unexplained pixels are within --max-diff-ratio."
@@ -221,11 +237,7 @@ class Comparer:
             return
         result.status, result.passed = "changed", False
         result.severity = min((change.severity for change in result.changes), key=SEVERITIES.index)
-        if (browser := baseline.header.get("browser")) not in (None, terms.browser):
-            result.notes.append(
-                f"The baseline was made with {browser} and this picture with {terms.browser}, "
-                "which is a likely cause."
-            )
+        result.notes += self._likely_causes(baseline)
         await self._keep_record(shot, reading.state)
         await self._keep_baseline(baseline)
         path = terms.run.picture("diff", self._name)
@@ -237,6 +249,22 @@ class Comparer:
 
         await asyncio.to_thread(draw)
         result.diff_path = str(path)
+
+    def _likely_causes(self, baseline: Record) -> Iterator[str]:
+        terms, header = self._terms, baseline.header
+        if header.get("browser", terms.browser) != terms.browser:
+            yield (
+                f"The baseline was made with {header['browser']} and this picture with "
+                f"{terms.browser}, which is a likely cause."
+            )
+        if set(masks := header.get("masks", terms.framing.masks)) != set(terms.framing.masks):
+            yield f"The baseline was made with other masks: {', '.join(masks) or 'none'}."
+        if self._replaces and terms.baselines.path(self._name).exists():
+            yield f"This is {baseline.shown_as}, which differs from this branch's copy."
+        loaded = self._scratch.tab.resources.loaded()
+        for failed in [each for each in loaded if not 0 < each.status < 400][:3]:
+            address = short_url(failed.url, self._job.page.url).partition("?")[0]
+            yield f"{address} did not load ({failed.status or 'no answer'})."
 
     def _report_missing(self) -> None:
         result, baselines = self._result, self._terms.baselines
@@ -258,6 +286,9 @@ class Comparer:
             "browser": self._terms.browser,
             "area": shot.area,
             "capture": digest(shot.png),
+            "scrolled": shot.scrolled,
+            "masks": self._terms.framing.masks,
+            "replaces": self._replaces,
         }
 
     def _record_baseline(self, shot: Shot, state: PageState) -> None:

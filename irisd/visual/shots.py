@@ -48,6 +48,8 @@ class Shot:
     png: bytes
     area: Rect
     notes: list[str]
+    # A digest of what scrolling boxes hold.
+    scrolled: str
 
 
 def still_for(settings: Settings, *, runs: bool = False) -> Still:
@@ -121,7 +123,7 @@ async def _shoot(call: Call, scratch: Scratch, url: str, framing: Framing) -> Sh
     if framing.masks or secrets:
         await _mask(scratch, framing, secrets)
     main = await tab.frames.main()
-    page = await main.call("pageGeometry")
+    page, scrolled = await main.calls(("pageGeometry", None), ("scrolledContent", None))
     view = Rect.sized(round(page["scrollX"]), round(page["scrollY"]), page["width"], page["height"])
     area = view
     if framing.element:
@@ -141,7 +143,7 @@ async def _shoot(call: Call, scratch: Scratch, url: str, framing: Framing) -> Sh
     png = await capture_png(
         tab, clip, is_in_view=area.cut_to(view) == area, is_scaled=page["isScaled"]
     )
-    return Shot(png, area, notes)
+    return Shot(png, area, notes, scrolled if framing.whole_page and not framing.element else "")
 
 
 def _is_same_page(first: str, second: str) -> bool:

@@ -151,7 +151,8 @@ class Feedback(Responder):
                 saved=None if save.files == (".",) else save.paths,
                 is_overtaken=self._is_overtaken,
             )
-            self._awaited = save if refreshed.unanswered else None
+            is_open = refreshed.unanswered and refreshed.how != "hot"
+            self._awaited = save if is_open else None
             return Look.model_validate(stage.session.masker.data(look.model_dump()))
 
     @contextlib.asynccontextmanager

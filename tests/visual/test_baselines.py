@@ -74,6 +74,15 @@ def test_a_branch_reads_mains_baselines_until_it_updates_its_own(repo):
     assert not (repo.folder / ".iris/baselines").exists()
 
 
+def test_a_branch_that_is_behind_can_approve_what_it_shows(repo):
+    repo.git("branch", "feature")
+    accept(repo, "Two")
+    repo.git("switch", "-q", "feature")
+    assert "of main, which differs from this branch's" in repo.one(exits=5).notes[0]
+    assert len(repo.iris("approve").approved) == 1
+    assert repo.one().status == "passed"
+
+
 def test_a_tag_a_commit_and_a_time(repo):
     repo.git("tag", "v1")
     second = accept(repo, "Two")

@@ -120,7 +120,7 @@ CASES = {
     "variable": case("minor", "styling", 'button "Place order" changed colour (--brand #2244aa → #aa2244', ("#2244aa", "#aa2244")),
     "spacing-variable": case("moderate", "layout", "--gap 8px → 18px", ("--gap: 8px", "--gap: 18px")),
     "media": case("moderate", "layout", ".note narrowed 20px (margin-left 20px → 40px", ("margin-left: 20px", "margin-left: 40px")),
-    "media-condition": case("moderate", "layout", "@media (min-width: 500px) → @media (min-width: 900px)", ("500px", "900px"), line=34),
+    "media-condition": case("moderate", "layout", "@media (min-width: 500px) → @media (min-width: 900px)", ("500px", "900px")),
     "nested": case("minor", "styling", "color #111111 → #cc0000", ("#111111", "#cc0000")),
     "em": case("moderate", "layout", "font-size 14px → 20px", ("font-size: 14px", "font-size: 20px")),
     "pseudo": case("moderate", "content", '"!" → "?"', ('"!"', '"?"')),
@@ -133,14 +133,14 @@ CASES = {
     "unreadable": case("breaking", "styling", "cannot be seen: #2244ab on #2244aa", ("#ffffff", "#2244ab")),
     "clipped": case("breaking", "layout", '.card-header "Basket" is cut off', ("padding: 12px 10px;", "padding: 12px 10px; width: 15px; overflow: hidden;")),
     "overflow": case("breaking", "layout", "the page overflows sideways by 322px, because of p.note", ("  border: 1px", "  width: 900px;\n  border: 1px")),
-    "text": case("moderate", "content", '"Free delivery on orders over" → "Free delivery on baskets over"', ("orders over", "baskets over")),
+    "text": case("moderate", "content", '"Free delivery on orders over fifty" → "Free delivery on baskets over fifty"', ("orders over", "baskets over")),
     "class": case("moderate", "layout", "class +loud, font-weight 400 → 700", ("<li>Pears", '<li class="loud">Pears')),
     "inserted": case("moderate", "content", 'li "Figs" was added (FILE)', ("  <li>Pears", "  <li>Figs</li>\n  <li>Pears")),
     "removed": case("breaking", "content", 'li "Pears" is gone', ("  <li>Pears</li>\n", "")),
     "reordered": case("moderate", "layout", 'li "Plums" changed places', ("  <li>Plums</li>\n", ""), ("  <li>Apples", "  <li>Plums</li>\n  <li>Apples")),
     "wrapped": case("moderate", "content", "was added", ("</ul>", "</ul></div>"), ("<ul>", '<div style="padding-top:9px"><ul>')),
     "broken-image": case("breaking", "content", 'img "Logo" is broken: lost.png did not load', ("logo.png", "lost.png")),
-    "image": case("moderate", "content", 'img "Logo" shows another image', (png("navy"), png("red")), line=None),
+    "image": case("moderate", "content", 'img "Logo" shows another image', (png("navy"), png((0, 0, 130)))),
     "canvas": case("moderate", "content", "canvas shows something else", ("20, 20)", "40, 20)"), line=None),
     "in-frame": case("moderate", "content", '"Framed" → "Boxed"', ("Framed", "Boxed")),
     "lost-sheet": case("moderate", "layout", "app.css no longer applies", ('<link rel="stylesheet" href="app.css">', ""), line=None),
@@ -185,6 +185,7 @@ def test_each_edit_is_told_as_one_change_with_its_line(results):
         source = (
             None if each.line is None else {"file": f"{name}/{file}", "line": each.line or line}
         )
+        source = source and {key: value for key, value in source.items() if value}
         says = each.says.replace("FILE", f"{name}/{file}:{line}")
         told = [
             (c.severity, c.kind, says in c.description, c.get("source"))
@@ -290,3 +291,36 @@ def test_an_element_is_compared_wherever_it_has_moved_to(visual):
     visual.write("index.html", page % (900, "Submit"))
     (change,) = visual.one("--element", "form", exits=5).changes
     assert (change.box.x, change.box.y, change.kind) == (0, 0, "content")
+
+
+STRIPES = (
+    "<style>tr:nth-child(odd){background:#eee}</style><table>%s<tr><td>A<tr><td>B<tr><td>C</table>"
+)
+BAR = (
+    '<div style="position:fixed;inset:auto 0 0;height:60px;background:gold"></div>'
+    + "<p>Words</p>" * 40
+)
+SIDEBAR = '<nav style="height:60px;overflow:auto"><p>A</p><p>B</p><p>C</p>%s<p>D</p></nav>'
+BACKGROUND = '<div class=hero style="height:40px;background:url(/%s)"></div>'
+PAIRS = {
+    "bolded": ("<p>It is not cheap", "<p>It is <b>not</b> cheap", "moderate", '"not" was put in <b>'),
+    "unbolded": ("<p>It is <b>not</b> cheap", "<p>It is not cheap", "moderate", "was replaced"),
+    "striped": (STRIPES % "", STRIPES % "<tr><td>New", "moderate", 'tr "New" was added'),
+    "under-a-bar": ("<h1>Top</h1>" + BAR, '<h1 style="margin-top:70px">Top</h1>' + BAR, "moderate", "margin-top"),
+    "scrolled-away": (SIDEBAR % "<button>Log out</button>", SIDEBAR % "", "breaking", '"Log out" is gone'),
+    "field": ("<input value=Ada>", '<input value=Ada style="color:#fff">', "breaking", "cannot be seen"),
+    "background": (BACKGROUND % "here.png", BACKGROUND % "lost.png", "breaking", "lost.png did not load"),
+    "direction": ("<p>Hello", "<p dir=rtl>Hello", "moderate", "direction ltr → rtl"),
+    "details": ("<details open><summary>More</summary>Text</details>", "<details><summary>More</summary>Text</details>", "breaking", "state open → none"),
+}  # fmt: skip
+
+
+def test_edits_that_are_easily_misread(visual):
+    visual.write("here.png", png("teal"))
+    for side in (0, 1):
+        for name, pair in PAIRS.items():
+            visual.write(f"{name}.html", pair[side])
+        report = visual.run("--pages", ",".join(f"/{name}.html" for name in PAIRS), exits=5 * side)
+    for result, (*_, severity, says) in zip(report.results, PAIRS.values(), strict=True):
+        told = [(change.severity, says in change.description) for change in result.changes]
+        assert told == [(severity, True)], [change.description for change in result.changes]

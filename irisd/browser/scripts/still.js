@@ -28,6 +28,7 @@
   let animatingSince = null;
   let pump = null;
   let isHeld = false;
+  let isSpread = false;
   let followsScroll = false;
   const timers = new Map();
 
@@ -187,6 +188,17 @@
     apply(native, expect(worker, ["message", "error"], FIRST_MESSAGE_MS), args),
   );
 
+  // What is revealed as it is scrolled to must not be hidden again before the picture is taken.
+  const Observer = IntersectionObserver;
+  window.IntersectionObserver = Observer.prototype.constructor = new Proxy(Observer, {
+    construct(target, [callback, ...rest], heir) {
+      function report(entries, ...more) {
+        const told = entries.filter((entry) => entry.isIntersecting || !isSpread);
+        if (told.length) callback.call(this, told, ...more);
+      }
+      return construct(target, [typeof callback === "function" ? report : callback, ...rest], heir);
+    },
+  });
   hook(IntersectionObserver.prototype, "observe", (native, self, args) => {
     followsScroll = true;
     return apply(native, self, args);
@@ -225,6 +237,7 @@
       clearRealInterval(pump);
       pump = null;
     },
+    spread: () => void (isSpread = true),
     hold: () => void (isHeld = true),
   };
   listen.call(bridge, "iris:clock", ({ detail }) => {

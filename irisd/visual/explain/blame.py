@@ -46,14 +46,6 @@ class Blame:
                     if not any("isMasked" in n.more or "isBroken" in n.more for n in (old, new)):
                         yield Restyle(new, name, values, *self._suspects(new, name))
 
-    def has_new_markup(self, node: Node) -> bool:
-        old = self._matching.old_of.get(node)
-        return old is not None and (
-            old.tag != node.tag
-            or (old.classes != node.classes and old.stable_classes != node.stable_classes)
-            or any(old.more.get(key) != node.more.get(key) for key in ("attributes", "states"))
-        )
-
     def _applying(self, node: Node) -> list[Edit]:
         return self._edits.get((node.host, node.tag if node.is_pseudo else ""), [])
 
@@ -71,7 +63,7 @@ class Blame:
         inherited = setting if is_inherited(name) else []
         # A tool such as Tailwind adds a variable when some markup first uses it.
         revalued = [(edit, at) for edit, at in variables if edit.old and edit.new]
-        marked = next((at for at in lineage if self.has_new_markup(at)), None)
+        marked = next((at for at in lineage if has_new_markup(self._matching, at)), None)
         if not own and marked is node.host:
             return (), marked
         if found := (own or inherited) + revalued:
@@ -94,6 +86,15 @@ class Blame:
             return tuple(edit for edit, _ in found), found[0][1]
         animating = tuple(edit for edit in self._at_rules if sets(edit.name, name))
         return animating[:1], node if animating else None
+
+
+def has_new_markup(matching: Matching, node: Node) -> bool:
+    old = matching.old_of.get(node)
+    return old is not None and (
+        old.tag != node.tag
+        or (old.classes != node.classes and old.stable_classes != node.stable_classes)
+        or any(old.more.get(key) != node.more.get(key) for key in ("attributes", "states"))
+    )
 
 
 def changed_looks(old: Node, new: Node) -> dict[str, Values]:

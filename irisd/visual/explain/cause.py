@@ -19,6 +19,7 @@ Kind = Literal[
     "motion",  # something moved, and nothing says why
     "pixels",  # and here not even that
 ]
+VAGUE = ("motion", "pixels")
 
 
 @dataclass(eq=False)

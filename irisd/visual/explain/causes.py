@@ -10,7 +10,7 @@ from irisd.state.model import PICTURE_TAGS, Node, PageState, Rect
 from irisd.state.properties import is_lettering, is_paint, sets
 from irisd.state.sight import scene_of
 from irisd.visual.explain.blame import Restyle
-from irisd.visual.explain.cause import Cause
+from irisd.visual.explain.cause import Cause, Kind
 from irisd.visual.explain.edits import Edit
 from irisd.visual.explain.evidence import Evidence
 from irisd.visual.explain.matching import Matching
@@ -63,6 +63,8 @@ class Pairing:
             if first := next(shown, None):
                 assert node
                 rects[side] = footprint(first).joined(footprint(node))
+                if scene.is_scrolled_away(first):
+                    return True
         return any(rects) and (self.evidence is None or self.evidence.shows(*rects))
 
     def is_backdrop(self, node: Node) -> bool:
@@ -71,7 +73,8 @@ class Pairing:
         return area is not None and area.cut_to(node.box.padded(1)) == area
 
     def is_pictured(self, old: Node | None, new: Node | None) -> bool:
-        boxes = (node.box if node else None for node in (old, new))
+        sides = ((old, self.old_scene), (new, self.new_scene))
+        boxes = (scene.stand_in(node).box if node else None for node, scene in sides)
         return self.evidence is None or self.evidence.includes(*boxes)
 
 
@@ -189,17 +192,8 @@ def content_causes(pairing: Pairing) -> list[Cause]:
                 causes.append(Cause("added", new, None, new))
         elif new in matching.displaced and _has_own_parent(pairing, old, new):
             causes.append(Cause("displaced", new, old, new))
-        if old and old.is_rendered and new.is_rendered and _is_masked_alike(old, new):
-            if old.text != new.text or (
-                new.tag not in PICTURE_TAGS and _differs(old, new, "content")
-            ):
-                causes.append(Cause("text", new, old, new))
-            elif (
-                _differs(old, new, "content", "natural", "isBroken") or "isReplaced" in new.more
-            ) and _looks_other(pairing, old, new):
-                causes.append(Cause("picture", new, old, new))
-            elif _differs(old, new, "states") and old.looks == new.looks:
-                causes.append(Cause("markup", new, old, new))
+        if old and (kind := _how_it_differs(pairing, old, new)):
+            causes.append(Cause(kind, new, old, new))
     for old in pairing.before.nodes:
         parent = matching.new_of.get(old.parent) if old.parent else None
         if old in matching.new_of or parent is None or parent in pairing.ignored:
@@ -211,6 +205,24 @@ def content_causes(pairing: Pairing) -> list[Cause]:
         around = cause.anchor.host if cause.kind == "removed" else cause.anchor.host.parent
         cause.moves_things = pairing.stirs_within(around or cause.anchor)
     return [cause for cause in causes if _shows(pairing, cause)]
+
+
+def _how_it_differs(pairing: Pairing, old: Node, new: Node) -> Kind | None:
+    if not (old.is_rendered and new.is_rendered) or _differs(old, new, "isMasked"):
+        return None
+    is_picture = new.tag in PICTURE_TAGS
+    # Words that only went into an inline child, or came out of one, are the same words.
+    if (old.text != new.text and old.wording != new.wording) or (
+        not is_picture and _differs(old, new, "content")
+    ):
+        return "text"
+    was, now = (node.more.get("image") for node in (old, new))
+    is_replaced = was and now and was[0] == now[0] and was != now
+    if (is_replaced or _differs(old, new, "content", "natural", "isBroken")) and _looks_other(
+        pairing, old, new
+    ):
+        return "picture"
+    return "markup" if _differs(old, new, "states") and old.looks == new.looks else None
 
 
 def _shows(pairing: Pairing, cause: Cause) -> bool:
@@ -245,10 +257,6 @@ def _paints(node: Node) -> bool:
 
 def _differs(old: Node, new: Node, *keys: str) -> bool:
     return any(old.more.get(key) != new.more.get(key) for key in keys)
-
-
-def _is_masked_alike(old: Node, new: Node) -> bool:
-    return not _differs(old, new, "isMasked")
 
 
 def _has_own_parent(pairing: Pairing, old: Node, new: Node) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 
 from irisd.health.fault import Fault
 from irisd.health.faults import find_faults
-from irisd.state.model import Node
+from irisd.state.model import PICTURE_TAGS, Node
 from irisd.visual.explain.cause import Cause
 from irisd.visual.explain.causes import Pairing
 
@@ -19,6 +19,7 @@ _HIDING = (
     "scale",
     "overflow",
 )
+_LARGEST_SEARCHED = 300
 
 
 class Movers:
@@ -76,6 +77,8 @@ def add_losses(pairing: Pairing, causes: list[Cause]) -> list[Cause]:
         is_masked = any("isMasked" in at.more for at in heir.lineage())
         if is_masked or heir in pairing.ignored or not pairing.is_seen(old, None):
             continue
+        if new is None and _lives_on(pairing, old, heir):
+            continue
         cause = next((removals[at] for at in old.lineage() if at in removals), None)
         cause = cause or _nearest(by_member, heir, _HIDING) or movers.behind(heir)
         if cause is None:
@@ -106,6 +109,14 @@ def add_harms(pairing: Pairing, causes: list[Cause]) -> list[Cause]:
             continue
         if node in pairing.ignored or not (is_page_wide or pairing.is_pictured(old, node)):
             continue
+        # Text that now lies under a bar that was there before can be scrolled out from under it.
+        bar = pairing.new_scene[fault.other].floats_with if fault.other else None
+        if (
+            fault.is_doubtful
+            and bar
+            and not any(at in by_member for at in bar.lineage() if at.parent and at.tag != "body")
+        ):
+            continue
         involved = [each for each in (fault.other, node) if each]
         near = (_nearest(by_member, each, fault.suspects, within=2) for each in involved)
         far = (_nearest(by_member, each, fault.suspects) for each in involved)
@@ -118,6 +129,22 @@ def add_harms(pairing: Pairing, causes: list[Cause]) -> list[Cause]:
             orphans.append(cause)
         cause.harms.append(fault)
     return orphans
+
+
+def _lives_on(pairing: Pairing, old: Node, heir: Node) -> bool:
+    """Whether what a removed node showed is still there in another form, under the same parent."""
+    before, after, old_of = pairing.before, pairing.after, pairing.matching.old_of
+    if heir.end - heir.number > _LARGEST_SEARCHED:
+        return False
+    shown = list(filter(pairing.new_scene.shows_content, after.within(heir)))
+    added = [node for node in shown if node not in old_of]
+    if old.is_control:
+        return any(node.is_control and node.name == old.name for node in added)
+    if old.tag in PICTURE_TAGS:
+        return any(n.tag in PICTURE_TAGS and n.box.cut_to(old.box).area > 0 for n in added)
+    were = filter(pairing.old_scene.shows_content, before.within(old_of[heir]))
+    counts = (sum(node.text.count(old.text) for node in side) for side in (were, shown))
+    return bool(old.text) and next(counts) <= next(counts)
 
 
 def _says_more(pairing: Pairing, node: Node) -> bool:

@@ -75,8 +75,8 @@ def find_edits(before: PageState, after: PageState) -> list[Edit]:
     edits = [Edit(old, new) for old, new in revalued + moved]
     edits += [Edit(None, new) for new in news] + [Edit(old, None) for old in olds]
     # Whether it failed to load or is no longer linked. With a new one there, it was only renamed.
-    if not after.sheets.keys() - before.sheets.keys():
-        applied = {each.sheet for each in after.declarations}
+    applied = {each.sheet for each in after.declarations}
+    if applied <= before.sheets.keys():
         for edit in edits:
             edit.is_of_lost_sheet = (
                 edit.declared.sheet not in applied and "." in edit.declared.sheet

@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from irisd.origins.markup import MarkupOrigins, Wanted
 from irisd.origins.styles import StyleOrigins
 from irisd.state.model import Node, PageState
 from irisd.state.reading import Reading
 from irisd.visual.explain import consequences, leftovers
 from irisd.visual.explain.blame import Blame, Restyle
-from irisd.visual.explain.cause import Cause
+from irisd.visual.explain.cause import VAGUE, Cause
 from irisd.visual.explain.causes import Pairing, content_causes, style_causes, without_fitted
 from irisd.visual.explain.edits import Edit, find_edits, spellings_of
 from irisd.visual.explain.evidence import Evidence
-from irisd.visual.explain.folding import fold_repeats, with_pseudo_edits
+from irisd.visual.explain.folding import fold_repeats, with_pseudo_edits, without_knock_ons
 from irisd.visual.explain.matching import Matching, match
+from irisd.visual.explain.sourcing import add_sources
 from irisd.visual.explain.wording import as_change, severity_of
 from irisd_protocol.findings import SEVERITIES, Change
 
@@ -24,7 +24,6 @@ MOST_CHANGES = 40
 _MOST_CASCADES = 25
 _MOST_SOURCED = 15
 _VAST_SHARE = 0.1
-_VAGUE = ("motion", "pixels")
 
 
 @dataclass
@@ -42,7 +41,7 @@ def compare_states(
 ) -> tuple[list[Cause], int]:
     """The causes, worst first, and the count of tolerated pixels. It is pure."""
     causes = without_fitted(pairing, style_causes(pairing, restyles) + content_causes(pairing))
-    causes = with_pseudo_edits(causes, edits)
+    causes = without_knock_ons(with_pseudo_edits(causes, edits))
     causes += leftovers.moving_edits(pairing, causes, edits)
     causes += leftovers.unmoved_movers(pairing, causes, edits)
     consequences.add_followers(pairing, causes)
@@ -61,7 +60,7 @@ def compare_states(
     causes.sort(
         key=lambda cause: (
             SEVERITIES.index(severity_of(pairing, cause)),
-            cause.kind in _VAGUE,
+            cause.kind in VAGUE,
             not cause.edits,
             cause.place,
         )
@@ -96,7 +95,7 @@ async def explain(
     )
     causes = list(filter(is_news, causes))
     told = causes[:MOST_CHANGES]
-    await _add_sources(pairing, reading, styles, told[:_MOST_SOURCED])
+    await add_sources(pairing, reading, styles, told[:_MOST_SOURCED])
     changes = [as_change(pairing, cause) for cause in told]
     subjects = [cause.harms[0].node if cause.harms else cause.node for cause in told]
     described = await reading.describe([node for node in subjects if node], with_refs=with_refs)
@@ -151,60 +150,3 @@ async def _choose_suspects(styles: StyleOrigins, restyles: list[Restyle]) -> lis
         return replace(restyle, suspects=(edit,), at=at)
 
     return list(map(settle, restyles))
-
-
-async def _add_sources(
-    pairing: Pairing, reading: Reading, styles: StyleOrigins, causes: list[Cause]
-) -> None:
-    before, after = pairing.before, pairing.after
-    for cause in causes:
-        if cause.edits and not cause.edits[0].is_of_lost_sheet:
-            edit = cause.edits[0]
-            cause.source = await styles.of_declared(edit.declared, is_removed=not edit.new)
-    # No declaration differs, so if the sheets do, it is their order that changed the winner.
-    unedited = [
-        c for c in causes if c.kind == "style" and not c.edits and before.sheets != after.sheets
-    ]
-    asked = [(cause.members[0], next(iter(cause.properties))) for cause in unedited]
-    for cause, chain in zip(unedited, await styles.winning(asked), strict=True):
-        cause.source = chain[0].source if chain else None
-    edited = {name for name, digest in after.modules.items() if before.modules.get(name) != digest}
-    written = [c for c in causes if _is_markup(c) or _is_in_script(c, reading)]
-    wanted = [_wanted(pairing, cause) for cause in written]
-    for cause, source in zip(
-        written, await MarkupOrigins(reading, edited).find(wanted), strict=True
-    ):
-        cause.source = source
-
-
-def _is_markup(cause: Cause) -> bool:
-    return not cause.edits and cause.kind not in (*_VAGUE, "style")
-
-
-def _is_in_script(cause: Cause, reading: Reading) -> bool:
-    """A style that a component makes up has no file but the component's."""
-    sheet = reading.sheets.get(cause.edits[0].declared.sheet) if cause.edits else None
-    return sheet is not None and cause.source is None and not sheet.url
-
-
-def _wanted(pairing: Pairing, cause: Cause) -> Wanted:
-    node, old = cause.node, cause.old
-    if node is None:
-        siblings = [each for each in cause.anchor.children if not each.is_pseudo]
-        following = [each for each in siblings if each.number >= cause.position]
-        neighbours = following[:1] or siblings[-1:]
-        return Wanted(cause.anchor, neighbours=neighbours, is_gap=True, is_last=not following)
-    if cause.kind == "markup" and old:
-        return Wanted(
-            node, [name for name in node.classes.split() if name not in old.classes.split()]
-        )
-    if cause.kind == "text" and old:
-        text = node.text or node.more.get("content", "")
-        fresh = [word for word in text.split() if word not in old.text.split()]
-        return Wanted(node, [text, *fresh[:3]])
-    if cause.kind == "picture":
-        return Wanted(node, [node.more.get("content", "").partition("?")[0]])
-    if cause.edits:
-        return Wanted(node, [cause.edits[0].declared.value], is_scripted=True)
-    texts = (each.text for each in pairing.after.within(node) if each.text and not each.is_pseudo)
-    return Wanted(node, [next(texts, ""), node.classes])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 
+from irisd.state.model import Node
 from irisd.visual.explain.cause import Cause
 from irisd.visual.explain.edits import Edit
 
@@ -23,6 +24,42 @@ def with_pseudo_edits(causes: list[Cause], edits: list[Edit]) -> list[Cause]:
             continue
         cause.edits += [edit] if edit else []
         kept.append(cause)
+    return kept
+
+
+def without_knock_ons(causes: list[Cause]) -> list[Cause]:
+    """A new row flips the stripes of those after it, and an open <details> brings its content."""
+    reshapers = {
+        cause.anchor if cause.kind == "removed" else cause.anchor.parent: cause
+        for cause in causes
+        if cause.kind in ("added", "removed", "displaced")
+    }
+    # A change of state is one cause, whether or not styles hang on it too.
+    restyled = {
+        cause.node: cause for cause in causes if cause.kind == "markup" and cause.properties
+    }
+    toggles: dict[Node | None, Cause] = {
+        c.node: restyled.get(c.node, c)
+        for c in causes
+        if c.kind == "markup" and c.node and c.node.tag == "details"
+    }
+    kept = []
+    for cause in causes:
+        leader = None
+        if cause.kind == "style" and not cause.edits:
+            around = list(cause.anchor.lineage())[1:4]
+            leader = next((reshapers[at] for at in around if at in reshapers), None)
+        elif cause.kind in ("added", "removed"):
+            leader = toggles.get(cause.anchor if cause.kind == "removed" else cause.anchor.parent)
+        elif cause.kind == "text":
+            leader = toggles.get(cause.node)
+        elif cause.kind == "markup" and not cause.properties:
+            leader = restyled.get(cause.node)
+        if leader:
+            leader.members += cause.members
+            leader.moves_things |= cause.moves_things
+        else:
+            kept.append(cause)
     return kept
 
 

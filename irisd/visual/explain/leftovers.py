@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from irisd.state.model import PICTURE_TAGS, Node, Rect
 from irisd.state.properties import USUAL, is_paint, sets
+from irisd.visual.explain.blame import has_new_markup
 from irisd.visual.explain.cause import Cause
 from irisd.visual.explain.causes import Pairing, edit_cause
 from irisd.visual.explain.edits import Edit
@@ -61,6 +62,9 @@ def unmoved_movers(pairing: Pairing, causes: list[Cause], edits: list[Edit]) -> 
     if fonts and lettered:
         return [edit_cause(pairing, fonts[0], lettered, moves_things=True)]
     first = (resized or innermost)[:1]
+    marked = (at for node in first for at in node.lineage() if has_new_markup(pairing.matching, at))
+    if at := next(marked, None):
+        return [Cause("markup", at, old_of[at], at, members=[at], moves_things=True)]
     return [Cause("motion", n, old_of[n], n, members=[n], moves_things=True) for n in first]
 
 
@@ -223,4 +227,4 @@ def _smallest_around(pairing: Pairing, area: Rect) -> Node:
         and area.cut_to(node.box.padded(2)).area >= area.area * 0.8
         and pairing.new_scene.is_shown(node)
     )
-    return min(around, key=lambda node: node.box.area, default=nodes[0])
+    return min(around, key=lambda node: (bool(node.children), node.box.area), default=nodes[0])

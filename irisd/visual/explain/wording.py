@@ -123,10 +123,16 @@ def _headline(pairing: Pairing, cause: Cause) -> str:
     before, after, node, old = pairing.before, pairing.after, cause.node, cause.old
     if node is None:
         assert old
-        return f"{label_with_text(before, old)} is gone"
+        has_lived_on = not cause.lost and any(
+            map(pairing.old_scene.shows_content, before.within(old))
+        )
+        return f"{label_with_text(before, old)} {'was replaced' if has_lived_on else 'is gone'}"
     hint = cause.edits[0].declared.selector if cause.edits else ""
     named = label(after, node, hint=hint)
     if cause.kind == "added":
+        around = pairing.matching.old_of.get(node.parent) if node.parent else None
+        if around and node.parent and node.text and around.wording == node.parent.wording != "":
+            return f"{quoted(node.text)} was put in <{node.tag}>"
         return f"{label_with_text(after, node)} was added"
     if cause.kind == "pixels":
         return _unexplained(named, cause)
@@ -144,9 +150,11 @@ def _headline(pairing: Pairing, cause: Cause) -> str:
             f" and {more} more are gone" if more else " is gone"
         )
     if cause.kind == "text":
-        was, now = (each.text or each.more.get("content", "") for each in (old, node))
+        was, now = old.wording, node.wording
         if node.is_pseudo and is_icon(was + now):
             return f"{named} shows another icon"
+        if node.tag in ("progress", "meter"):
+            return f"{named} changed from {was} to {now}"
         subject = named if '"' not in named or node.is_pseudo else node.role or node.tag
         return f"{subject} text changed: {' → '.join(_differing_parts(was, now))}"
     if cause.kind == "picture":
@@ -227,7 +235,7 @@ def _said_properties(cause: Cause) -> list[tuple[str, tuple[str, str]]]:
         if not any(sets(edit.name, name) for name in cause.properties) and not edit.is_of_lost_sheet
     ]
     if old and node and cause.kind == "text":
-        was, now = (each.text or each.more.get("content", "") for each in (old, node))
+        was, now = old.wording, node.wording
         said.append(("text", (was, now)))
     if old and node and cause.kind == "markup":
         if old.tag != node.tag:
@@ -253,13 +261,17 @@ def _details(pairing: Pairing, cause: Cause) -> list[str]:
             )
         else:
             told.append(f"{name} {_short(was)} → {_short(now)}")
+    # A size that is inherited at some remove has other values than those that were written.
+    edit = cause.edits[0] if cause.edits else None
+    if edit and edit.old and edit.new and not told and cause.members[0] is not cause.node:
+        told.append(f"{edit.name} {_short(edit.old.value)} → {_short(edit.new.value)}")
     by_values: dict[tuple[str, str], list[str]] = {}
     for name, values in cause.properties.items() if not (told and cause.edits) else ():
         by_values.setdefault(values, []).append(name)
     for (was, now), names in by_values.items():
         shown = (_shown(pairing.before, was), _shown(pairing.after, now))
         told.append(f"{_common_name(names, cause)} {shown[0]} → {shown[1]}")
-    if (edit := next(iter(cause.edits), None)) and edit.old and edit.new:
+    if edit and edit.old and edit.new:
         conditions = [" ".join(side.conditions) or "always" for side in (edit.old, edit.new)]
         told[1:] = [" → ".join(conditions)] if conditions[0] != conditions[1] else told[1:]
     told = told[:_MOST_TOLD] + ([f"{len(told) - _MOST_TOLD} more"] if told[_MOST_TOLD:] else [])

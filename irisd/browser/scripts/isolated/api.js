@@ -12,7 +12,7 @@ import {
   setValue,
 } from "./fields.js";
 import { find } from "./find.js";
-import { boxesOf, countMatches, mask, spread, storedData } from "./framing.js";
+import { boxesOf, countMatches, mask, scrolledContent, spread, storedData } from "./framing.js";
 import { listenFirst } from "./guard.js";
 import { readLines } from "./lines.js";
 import { hold, stir } from "./motion.js";
@@ -202,6 +202,7 @@ globalThis.iris = {
   countMatches,
   boxesOf,
   storedData,
+  scrolledContent,
   readState: (request) => readState(request, frameNumbers),
   matchRules,
   describeNodes,

@@ -1,4 +1,6 @@
 // What a capture takes in, and what it covers up. Only for pages that were made for a capture.
+import { askClock } from "./bridge.js";
+import { digest } from "./looks.js";
 import { realFrame } from "./motion.js";
 import { pageScroller } from "./scrolling.js";
 import { hasArea } from "./sight.js";
@@ -50,6 +52,18 @@ function unroll(pane) {
   }
 }
 
+/** Those that follow an element's way into the viewport. One that ends by hiding it is dropped. */
+function endViewAnimations() {
+  for (const animation of allRoots().flatMap((root) => root.getAnimations())) {
+    if (!(animation.timeline instanceof ViewTimeline) || !animation.playbackRate) continue;
+    animation.finish();
+    const { target, pseudoElement } = animation.effect;
+    const isShown = target.checkVisibility() && getComputedStyle(target).opacity >= 0.5;
+    if (isShown && !pseudoElement) animation.commitStyles();
+    animation.cancel();
+  }
+}
+
 /**
  * Get the whole page laid out and painted, as if someone had scrolled through it. True if
  * that may have set the page to work.
@@ -61,6 +75,7 @@ export async function spread({ followsScroll }) {
   const step = Math.max(clientHeight, (scrollHeight - clientHeight) / MOST_SCREENS, 1);
   const isTall = scrollHeight > clientHeight;
   if (followsScroll && isTall) {
+    askClock("spread");
     for (let top = step; top < scrollHeight; top += step) {
       scroller.scrollTo({ top, behavior: "instant" });
       await realFrame();
@@ -68,6 +83,7 @@ export async function spread({ followsScroll }) {
   }
   if (scrollTop || (followsScroll && isTall)) scroller.scrollTo({ top: 0, behavior: "instant" });
   if (pane) unroll(pane);
+  if (isTall) endViewAnimations();
   const skipped = (isTall ? allElements() : []).filter(
     (element) => getComputedStyle(element).contentVisibility === "auto",
   );
@@ -137,4 +153,16 @@ export async function storedData() {
   } catch {
     return { origin: "", local: [], other: 0 }; // an opaque origin has no storage
   }
+}
+
+/** Stands for what scrolling boxes hold, since a picture shows only a part of that. */
+export function scrolledContent() {
+  const boxes = allElements().filter(
+    (at) =>
+      (at.scrollHeight > at.clientHeight + 1 || at.scrollWidth > at.clientWidth + 1) &&
+      !at.matches("html, textarea, input, select, [contenteditable]") &&
+      /auto|scroll/.test(getComputedStyle(at).overflow),
+  );
+  const told = boxes.map((at) => `${at.scrollWidth} ${at.scrollHeight} ${at.innerText}`);
+  return boxes.length ? digest(told.join()) : "";
 }

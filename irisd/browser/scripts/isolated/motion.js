@@ -100,6 +100,14 @@ function restMedia(video) {
   return isFetching ? Promise.race([seen("loadeddata"), seen("error")]) : null;
 }
 
+function restImage(image, stillCopy) {
+  image.decoding = "sync";
+  if (!stillCopy || image.srcset || image.closest("picture")) return null;
+  const { src } = image;
+  image.src = stillCopy;
+  return image.decode().catch(() => (image.src = src)); // its CSP may forbid data: URLs
+}
+
 /** One that has started can only be stopped wherever it happens to be. */
 function restMarquee(marquee) {
   marquee.scrollAmount = 0;
@@ -130,7 +138,7 @@ function endSvgAnimations(svg) {
 }
 
 /** The last step before a capture. */
-export async function hold({ endsAnimations }) {
+export async function hold({ endsAnimations, images }) {
   askClock("hold");
   const waits = [];
   for (const element of allElements()) {
@@ -138,7 +146,9 @@ export async function hold({ endsAnimations }) {
       endSvgAnimations(element);
     } else if (element instanceof HTMLMediaElement) waits.push(restMedia(element));
     else if (element.localName === "marquee") restMarquee(element);
-    else if (element.localName === "img") element.decoding = "sync";
+    else if (element.matches("progress:indeterminate")) element.style.appearance = "none";
+    else if (element.localName === "img")
+      waits.push(restImage(element, images[element.currentSrc]));
   }
   focusedElement()?.style?.setProperty("caret-color", "transparent", "important");
   if (endsAnimations) endAnimations(allRoots());

@@ -56,11 +56,19 @@ function addContent(more, element, tag) {
     if (url && element.complete && !element.naturalWidth) more.isBroken = true;
     else more.natural = [element.naturalWidth, element.naturalHeight];
   } else if (tag === "svg" || tag === "math") {
-    more.content = digest(element.innerHTML.replace(/ (id|class)="[^"]*"|#[\w:«»-]+\)/g, ""));
+    const used = [...element.querySelectorAll("use")].map(
+      (use) => document.getElementById(use.href.baseVal.slice(1))?.innerHTML,
+    );
+    more.content = digest(
+      [element.innerHTML, ...used].join().replace(/ (id|class)="[^"]*"|#[\w:«»-]+\)/g, ""),
+    );
   } else if (/^(input|textarea|select)$/.test(tag)) {
     if (element.matches(":placeholder-shown")) more.content = shorten(placeholderOf(element), 100);
     if (JUNK.test(element.value) && element.type !== "password") more.junk = element.value;
     if (element.type) more.type = element.type;
+    if (element.value && element.matches(":read-write")) more.hasValue = true;
+  } else if (tag === "progress" || tag === "meter") {
+    more.content = `${element.value} of ${element.max}`;
   }
   const states = STATES.filter((state) => element[state] === true);
   if (states.length && tag !== "form") more.states = states.join(" ");
@@ -132,6 +140,7 @@ export function readState({ groups }, frameNumbers) {
     elements.push(element);
   }
 
+  /** Returns the words that it adds to the line around it. */
   function add(element, parent, outer, nth, isInField) {
     const tag = element instanceof HTMLFormElement ? "form" : element.localName;
     if (NEVER_SHOWN.test(tag) || ours.has(element) || nodes.length >= MOST_NODES) return;
@@ -195,12 +204,17 @@ export function readState({ groups }, frameNumbers) {
     if (hasPseudos) addPseudo(element, "::before", number, looks, node[7]);
     const counts = new Map();
     const container = looks.display === "contents" ? outer : looks;
+    let flow = "";
     for (const child of children) {
+      if (child.nodeType === Node.TEXT_NODE && !isEdited) flow += child.data;
       if (child.nodeType !== Node.ELEMENT_NODE) continue;
       counts.set(child.localName, (counts.get(child.localName) ?? 0) + 1);
-      add(child, number, container, counts.get(child.localName), isEdited);
+      flow += add(child, number, container, counts.get(child.localName), isEdited) ?? " ";
     }
+    if (texts.length && counts.size && asText(tidy(flow)) !== node[6])
+      more.flow = asText(tidy(flow));
     if (hasPseudos) addPseudo(element, "::after", number, looks, node[7]);
+    return looks.display === "inline" && !looks.visibility ? flow : " ";
   }
 
   const root = document.documentElement;
