@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import html
 import re
 from collections.abc import Callable
 from typing import Any
@@ -257,7 +258,7 @@ def _show(remote: Json) -> str:
 def _readable(body: str) -> str:
     """An error page's words without its markup."""
     if body.lstrip().startswith("<"):
-        body = re.sub(r"(?is)<(head|style|script)\b.*?</\1>|<[^<>]*>", " ", body)
+        body = html.unescape(re.sub(r"(?is)<(head|style|script)\b.*?</\1>|<[^<>]*>", " ", body))
     return " ".join(body.split())
 
 

@@ -24,6 +24,11 @@ _REFRESH_MARK = re.compile(r"[?&](iris-fresh|t)=\d{13}")
 _POLL_AFTER = 2
 
 
+def without_refresh_mark(url: str) -> str:
+    """Without what we, or a dev server, add to get past the cache."""
+    return _REFRESH_MARK.sub("", url)
+
+
 @dataclass(eq=False)
 class Resource:
     url: str
@@ -47,8 +52,7 @@ class Resource:
 
     @cached_property
     def address(self) -> str:
-        """Its URL without what we, or a dev server, add to get past the cache."""
-        return _REFRESH_MARK.sub("", self.url)
+        return without_refresh_mark(self.url)
 
     async def body(self) -> bytes | None:
         """What the page was given, if the browser still has it."""
@@ -72,6 +76,7 @@ class Resources:
         self.version = 0
         # The last part of the path of each thing that its scripts have fetched.
         self.data_names: set[str] = set()
+        self.has_workers = False
         self._on_change = on_change
         self._by_id: dict[str, Resource] = {}
         self._answers: Counter[str] = Counter()
@@ -88,6 +93,7 @@ class Resources:
         self._by_id = {id: each for id, each in self._by_id.items() if each.loader_id == loader_id}
         self._answers.clear()
         self.data_names.clear()
+        self.has_workers = False
 
     def loaded(self) -> list[Resource]:
         """The assets, each as it was last loaded."""
@@ -108,6 +114,8 @@ class Resources:
     def _on_request(self, channel: Channel, event: Json) -> None:
         request, kind = event["request"], event.get("type", "")
         url = request["url"]
+        kind = "Image" if kind == "Other" and ".svg" in url else kind  # a sprite
+        self.has_workers |= not event["loaderId"]
         # A worker's script ends in the worker's own session, and has no loader.
         if kind not in ASSETS | DATA or not event["loaderId"] or url.startswith(("data:", "blob:")):
             return

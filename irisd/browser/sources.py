@@ -124,9 +124,18 @@ class Sources:
         served = _line_of(text, line) if text else None
         for name in self.files.ending_like(parts) if self.files else []:
             assert self.files
-            on_disk = _line_of(self.files.read(name) or "", line)
+            written = self.files.read(name) or ""
+            on_disk = _line_of(written, line)
             if on_disk == served if served else on_disk is not None and shares_path(name, parts):
                 return Source(file=name, line=line + 1)
+            # A dev server puts lines of its own into the HTML.
+            rows = (
+                [row.strip() for row in written.split("\n")]
+                if served and name.endswith(".html")
+                else []
+            )
+            if shares_path(name, parts) and rows.count(served or "") == 1:
+                return Source(file=name, line=rows.index(served or "") + 1)
         return Source(file=re.sub(r"[?#].*", "", url), line=line + 1)
 
 

@@ -11,7 +11,10 @@ from irisd.state.naming import is_icon, label, label_with_text, quoted
 _FAINTEST_SEEN = 1.15
 _FAINTEST_READ = 1.35
 _TINIEST_FONT = 4
-_JUNK = re.compile(r"\[object \w+\]|(?<![\w\"'`“‘])(undefined|NaN|Invalid Date)(?![a-z\"'`”’]{3})")
+_JUNK = re.compile(
+    r"\[object \w+\]|(?<![\w\"'`“‘])(undefined|NaN|Invalid Date)(?=px|undefined|NaN|[^\w\"'`”’]|$)"
+)
+_IN_PLACE_OF_A_NAME = re.compile(r"(,|\b(by|from|[Dd]ear|[Hh]i|[Hh]ello)) undefined[.,!]")
 _ANY_SPELLING = re.compile(r"\b(?:nan|undefined)\b", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[$€£¥]\s?(NaN|undefined)|(NaN|undefined)(\s?[%€]|px\b)|NaN\W?NaN")
 _PROSE_BEFORE = re.compile(
@@ -125,7 +128,10 @@ def _is_prose(state: PageState, node: Node, text: str, found: re.Match[str]) -> 
     block = next(at for at in node.lineage() if at.looks["display"] != "inline" or not at.parent)
     inline = (state.text_of(at) for at in block.children if at.looks["display"] == "inline")
     return (
-        len(" ".join([block.text, *inline]).split()) > _MOST_WORDS
+        (
+            len(" ".join([block.text, *inline]).split()) > _MOST_WORDS
+            and not _IN_PLACE_OF_A_NAME.search(text)
+        )
         or _PROSE_BEFORE.search(text[: found.start()]) is not None
         or _PROSE_AFTER.match(text, found.end()) is not None
         or found[0].lower() in _terms(state)

@@ -24,13 +24,23 @@ class Layers:
     @cached_property
     def _boxes(self) -> Bands[Node]:
         """Those that paint, and those that are placed where they could take a click."""
-        boxes = Bands[Node]()
+        boxes, foot = Bands[Node](), self.state.scroll[1] + self.state.viewport[1]
         for node in self.state.nodes:
             is_placed = "position" in node.looks and not node.is_pseudo
             if (is_placed or self.solidity(node)) and "isBoxless" not in node.more:
                 for piece in pieces(self.state, node):
                     if (seen := self.scene.in_view(node).cut_to(piece)).area:
                         boxes.add(seen, node)
+                # A bar at the foot also covers what it will lie on at the end of the page.
+                is_at_foot = (
+                    abs(node.box.bottom - foot) < 2 and node.box.top > self.state.scroll[1] + 1
+                )
+                if (
+                    is_at_foot
+                    and node.looks.get("position") == "fixed"
+                    and self.scene.is_shown(node)
+                ):
+                    boxes.add(node.box.moved(0, self.state.size[1] - foot), node)
         return boxes
 
     def solidity(self, node: Node) -> float:
@@ -112,7 +122,8 @@ class Layers:
         scrolled, height = self.state.scroll[1], self.state.viewport[1]
         room_below = self.state.size[1] - height - scrolled
         clears_upward = node.box.bottom - room_below <= bar.box.top and bar.box.top > scrolled + 1
-        clears_downward = node.box.top + scrolled >= bar.box.bottom - 1
+        has_room_under = bar.box.bottom + node.box.height < scrolled + height
+        clears_downward = has_room_under and node.box.top + scrolled >= bar.box.bottom - 1
         return clears_upward or clears_downward or (bar.looks["position"] == "sticky")
 
 

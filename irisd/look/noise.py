@@ -1,6 +1,7 @@
 """What changes on a live page with no edit, and so is no news."""
 
 import re
+from dataclasses import dataclass
 
 from irisd.state.model import Node, PageState
 from irisd.visual.explain.cause import Cause
@@ -34,13 +35,40 @@ def _only_counts(matching: Matching, node: Node) -> bool:
     return _NUMBER.sub("0", old.text) == _NUMBER.sub("0", node.text)
 
 
-def is_news(cause: Cause, *, has_new_code: bool, has_new_sheets: bool) -> bool:
-    if cause.harms or cause.lost:
-        return True
-    if cause.kind == "style" and not cause.edits:
-        return has_new_sheets  # else it is :hover or :focus
-    if cause.kind == "pixels":
-        node = cause.anchor
-        is_moving = node.tag in _MOVING_TAGS or node.role == "textbox"
-        return has_new_code and not is_moving and ".gif" not in node.more.get("content", "")
-    return has_new_code or cause.kind != "motion"
+@dataclass(frozen=True)
+class Since:
+    """What has happened between two looks."""
+
+    has_new_code: bool
+    has_new_sheets: bool
+    has_actions: bool
+
+    def is_news(self, matching: Matching, cause: Cause) -> bool:
+        if self.has_actions and not cause.edits:
+            # A menu or a dialog that was opened covers what it is meant to.
+            cause.harms = [harm for harm in cause.harms if not harm.is_doubtful]
+        if cause.harms or cause.edits:
+            return True
+        is_restyle = cause.kind in ("style", "markup") and not (cause.lost or cause.gained)
+        if is_restyle and all(_is_pointed_at(matching, node) for node in cause.members):
+            return False
+        if cause.lost:
+            return True
+        if cause.kind == "style":
+            return self.has_new_sheets
+        if cause.kind == "pixels":
+            node = cause.anchor
+            is_moving = node.tag in _MOVING_TAGS or node.role == "textbox"
+            return (
+                self.has_new_code and not is_moving and ".gif" not in node.more.get("content", "")
+            )
+        return self.has_new_code or cause.kind != "motion"
+
+
+def _is_pointed_at(matching: Matching, node: Node) -> bool:
+    """Whether the pointer or the focus has come or gone there, with its classes as they were."""
+    around = [(at, matching.old_of.get(at)) for at in list(node.lineage())[:3]]
+    pairs = [(new, old) for new, old in around if old]
+    return all(new.classes == old.classes for new, old in pairs) and any(
+        new.more.get("isEngaged") != old.more.get("isEngaged") for new, old in pairs
+    )

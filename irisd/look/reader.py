@@ -17,7 +17,7 @@ from irisd.settings import known
 from irisd.state.model import Node
 from irisd.state.naming import label
 from irisd.visual.explain.explanation import Explanation, explain
-from irisd_protocol.findings import IMPACTS, Change, Impact
+from irisd_protocol.findings import IMPACTS, SEVERITIES, Change, Impact
 from irisd_protocol.operations.feedback import Look
 
 _PAGES_KEPT = 6
@@ -164,18 +164,32 @@ class Reader:
 
     async def _explain(self, stage: Stage, earlier: Sighting, now: Sighting) -> Explanation:
         threshold = stage.call.settings[known.THRESHOLD]
-        return await explain(
+        since = noise.Since(
+            has_new_code=earlier.code != now.code,
+            has_new_sheets=earlier.state.sheets != now.state.sheets,
+            has_actions=earlier.actions != now.actions and not now.is_untouched,
+        )
+        told = await explain(
             earlier.state,
             now.reading,
             await asyncio.to_thread(now.evidence_since, earlier, threshold),
             ignoring=partial(noise.self_changing, earlier.state, now.state),
-            is_news=partial(
-                noise.is_news,
-                has_new_code=earlier.code != now.code,
-                has_new_sheets=earlier.state.sheets != now.state.sheets,
-            ),
+            is_news=since.is_news,
             with_refs=self._with_refs,
         )
+        edited = {
+            name
+            for name, new in now.state.modules.items()
+            if earlier.state.modules.get(name) != new
+        }
+        for cause, change in (
+            zip(told.causes, told.changes, strict=True) if since.has_actions else ()
+        ):
+            is_edited = cause.edits or (change.source and change.source.file in edited)
+            if change.severity == "breaking" and not (is_edited or cause.harms):
+                change.severity = "moderate"  # it was closed or deleted on purpose
+        told.changes.sort(key=lambda change: SEVERITIES.index(change.severity))
+        return told
 
 
 def _identity(fault: Fault, node: Node) -> Hashable:

@@ -29,6 +29,7 @@ from irisd_protocol.operations.feedback import Refresh
 _NOTICING_SECONDS = 1.5
 _RESTARTING_SECONDS = 8
 _LOADING_SECONDS = 5
+_LOAD_TIMERS_SECONDS = 2
 _POLL_SECONDS = 0.1
 # In a still page's time.
 _HOT_RENDER_MS = 120
@@ -117,7 +118,8 @@ class Refresher:
             await self._bypass_cache()
         if any(map(saves.is_server_code, saved)) and not server.is_hot:
             await self._await_restart(saved)
-        if tab.is_error_page or server.has_hung_up or (document and document.status >= 500):
+        if tab.is_error_page or server.has_hung_up or (document and document.status >= 400):
+            result.unanswered = saved
             return await self._reload(result)
         if server.is_hot and not await await_hot_update(self._stage, saved, self._is_overtaken):
             return await self._reload(result)
@@ -147,10 +149,15 @@ class Refresher:
             served = staleness.files()
             result.unanswered = [path for path in saved if path not in served]
             loaded = self._tab.resources.loaded()
-            sources = [path for path in result.unanswered[:50] if saves.is_built(path, loaded)]
-            if stale or is_hot or not sources or self._is_overtaken():
+            root = self._workspace.root
+            sources = [p for p in result.unanswered[:50] if saves.is_built(p, loaded, served, root)]
+            # A build may begin by emptying its folder.
+            is_ready = bool(stale) and not (sources and await self._is_mid_build(stale))
+            if is_ready or is_hot or not sources or self._is_overtaken():
                 return stale
             if time.time() > saves.latest(sources) + wait:
+                if stale:
+                    return stale
                 result.notices.append(
                     f"{self._workspace.relative(sources[0])} was saved, but nothing that the page "
                     "loads has changed. Is its build running?"
@@ -158,6 +165,14 @@ class Refresher:
                 return stale
             self._stage.call.doing(f"waiting for the build of {sources[0].name}")
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _is_mid_build(self, stale: list[Resource]) -> bool:
+        """Whether the page itself cannot be had, or all that is stale has only gone missing."""
+        documents = [each for each in stale if each.kind == "Document"]
+        asked = [each.address for each in (documents or stale)[:5] if each.url.startswith("http")]
+        window = self._session.window
+        answers = await asyncio.gather(*(fetch(window, url, _LOADING_SECONDS) for url in asked))
+        return bool(asked) and all(not answer or answer.status == 404 for answer in answers)
 
     async def _await_restart(self, saved: list[Path]) -> None:
         """A server that restarts on save goes on giving the old answers for a moment."""
@@ -183,7 +198,9 @@ class Refresher:
         document = resources.document(self._tab.frames.main_id)
         varies = document is not None and self._fresh.staleness.varies(document)
         has_scripts = any(path.suffix in (".js", ".mjs", ".ts") for path in unanswered)
-        return (varies or bool(resources.data_names)) and (bool(serving) or has_scripts)
+        return (varies or bool(resources.data_names) or resources.has_workers) and (
+            bool(serving) or has_scripts
+        )
 
     async def _swap(self, stale: list[Resource]) -> bool:
         await self._bypass_cache()
@@ -212,6 +229,8 @@ class Refresher:
             )
             return result
         await self._bypass_cache()
+        if tab.resources.has_workers and not self._session.window.options.fixed.is_users_chrome:
+            await tab.channel.send("Network.clearBrowserCache")  # a worker does not bypass it
         positions = []
         with contextlib.suppress(Gone, TimeoutError):
             async with asyncio.timeout(1):
@@ -244,10 +263,19 @@ class Refresher:
                 if self._is_still:
                     await self._rest().reach(whole_page=False)
                 else:
+                    await self._await_timers()
                     await self._calm(ran_scripts=True)
                 return
             except Gone as error:
                 await self._stage.outlast(error)
+
+    async def _await_timers(self) -> None:
+        """What a page does a moment after it loads was there at the last look too."""
+        main, give_up = await self._tab.frames.main(), time.monotonic() + _LOAD_TIMERS_SECONDS
+        while (left := give_up - time.monotonic()) > 0:
+            if not await main.call("expectsMore", {"horizonMs": left * 1000}):
+                return
+            await asyncio.sleep(_POLL_SECONDS / 2)
 
     async def _calm(self, *, ran_scripts: bool) -> None:
         frames = self._tab.frames

@@ -24,6 +24,7 @@ _FOR_BROWSERS = {
     ".webp",
 }
 _INERT = {"", ".md", ".txt", ".rst", ".log", ".out", ".lock", ".pyc", ".flow", ".pid", ".jsonl"}
+_OUTPUT_FOLDERS = {"dist", "build", "out", "_site"}
 _SERVER_CODE = {".py", ".rb", ".go", ".rs", ".java", ".kt", ".cs", ".ex"}
 _SERVER_NAMES = {"server", "routes", "backend"}
 _DATA = {".db", ".sqlite", ".sqlite3", ".db-wal", ".db-shm", ".db-journal"}
@@ -49,14 +50,19 @@ def is_inert(path: Path) -> bool:
     return path.suffix in _INERT | _DATA or is_test
 
 
-def is_built(path: Path, loaded: list[Resource]) -> bool:
+def is_built(path: Path, loaded: list[Resource], outputs: set[Path], root: Path) -> bool:
     """Whether a build is likely to turn it into something that the page loads."""
+    if is_inert(path) or _is_output(path, root):
+        return False
     stem = path.name.partition(".")[0]
     names = (path_parts(each.url)[-1] for each in loaded if each.kind in ("Stylesheet", "Script"))
-    is_namesake = path.suffix in _FOR_BROWSERS and any(
-        re.split(r"[.-]", name)[0] == stem for name in names
-    )
-    return (path.suffix in _COMPILED or is_namesake) and not is_inert(path)
+    has_namesake = any(re.split(r"[.-]", name)[0] == stem for name in names)
+    has_build = has_namesake or any(_is_output(each, root) for each in outputs)
+    return path.suffix in _COMPILED or (has_build and path.suffix in {*_FOR_BROWSERS, ".html"})
+
+
+def _is_output(path: Path, root: Path) -> bool:
+    return not _OUTPUT_FOLDERS.isdisjoint(path.parts[len(root.parts) : -1])
 
 
 def is_for_servers(path: Path) -> bool:

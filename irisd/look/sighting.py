@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from irisd.actions.late import Aftermath
 from irisd.actions.stage import Stage
 from irisd.browser.capture import capture_png
 from irisd.eyes.screenshot import secret_boxes
@@ -33,6 +34,7 @@ class Sighting:
     code: tuple[int, int, float]
     # Whether nothing has been done on the page since it loaded.
     is_untouched: bool
+    actions: int
 
     @property
     def state(self) -> PageState:
@@ -75,9 +77,14 @@ async def sight(stage: Stage) -> Sighting:
             for canvas in canvases:
                 canvas.more["isAnimated"] = True
             break
-    is_untouched = session.journal.latest_action <= tab.recorder.load_action or bool(fixed.still)
+    actions, load = session.journal.latest_action, tab.recorder.load_action
+    # A page that a click led to may show what it will never show again, such as "Welcome back".
+    is_opened = Aftermath.of(session).labels.get(load, "open").startswith(("open", "reload"))
+    is_untouched = (actions <= load and is_opened) or bool(fixed.still)
     megapixels = stage.call.settings[known.IMAGE_MEGAPIXELS]
-    sighting = Sighting(reading, png, megapixels, Freshness.of(session).version, is_untouched)
+    sighting = Sighting(
+        reading, png, megapixels, Freshness.of(session).version, is_untouched, actions
+    )
     if covers := await secret_boxes(stage):
         sighting.png = await asyncio.to_thread(
             _covered, sighting, [Rect.sized(**dict(b)) for b in covers]

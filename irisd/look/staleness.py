@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -19,6 +21,8 @@ CLOCK_SLACK = 0.01
 _FETCH_SECONDS = 3
 _MOST_FETCHED = 60
 _KEPT = 2000
+_SUSPECT_SECONDS = 60
+_TOKEN = re.compile(r"[\w+/.=-]{16,}|(?<=value=)\S+|(?<=nonce=)\S+")
 _WINDOWS_1252 = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(128, 160)}
 
 
@@ -28,8 +32,9 @@ class _Served:
 
     # The file that it has been seen to be a copy of.
     file: Path | None = None
-    # Whether it differs each time, as a page with a token in it does.
+    # Whether it differs each time, as a page with a token in it does, and in more than tokens.
     varies: bool = False
+    is_opaque: bool = False
     # The load that was last compared with the file, and the file's time then.
     checked: tuple[Resource, float] | None = None
 
@@ -47,6 +52,7 @@ class Staleness:
 
     def __init__(self) -> None:
         self._known: dict[str, _Served] = {}
+        self._saved_at = float("-inf")
 
     def files(self) -> set[Path]:
         return {served.file for served in self._known.values() if served.file}
@@ -75,11 +81,14 @@ class Staleness:
         verdicts = await asyncio.gather(*(self._by_file(each, files) for each in loaded))
         stale = [each for each, verdict in zip(loaded, verdicts, strict=True) if verdict]
         names = {path.name for path in saved}
+        # Asking for such a page may use up its token, so it takes a recent save to do so.
+        self._saved_at = time.monotonic() if saved else self._saved_at
+        is_suspect = time.monotonic() - self._saved_at < _SUSPECT_SECONDS
         unsure = [
             each
             for each, verdict in zip(loaded, verdicts, strict=True)
             if verdict is None
-            and not self.varies(each)
+            and (is_suspect or not self.varies(each))
             and (path_parts(each.url)[-1] in names or (asks_server and each.kind != "Font"))
         ]
         unsure = sorted(unsure, key=lambda each: each.kind == "Image")[:_MOST_FETCHED]
@@ -96,15 +105,15 @@ class Staleness:
             served.file = await _file_holding(await resource.body(), resource, files)
         if served.file is None:
             return None
-        time = changed_on(served.file)
+        saved_on = changed_on(served.file)
         has_failed = resource.status >= 400 or not resource.status
-        if has_failed or time == float("inf"):
-            return has_failed != (time == float("inf"))
-        is_later = not resource.is_cached and resource.started_on > time + CLOCK_SLACK
-        if is_later or served.checked == (resource, time):
+        if has_failed or saved_on == float("inf"):
+            return has_failed != (saved_on == float("inf"))
+        is_later = not resource.is_cached and resource.started_on > saved_on + CLOCK_SLACK
+        if is_later or served.checked == (resource, saved_on):
             return False
         if _is_alike(await resource.body(), await asyncio.to_thread(_read, served.file), resource):
-            served.checked = (resource, time)
+            served.checked = (resource, saved_on)
             return False
         return True
 
@@ -121,10 +130,15 @@ class Staleness:
         if held is None or _is_alike(held, now.body, resource):
             return False
         # A bundle that differs twice in a row is more likely being written just now.
-        if served.file is None and resource.kind == "Document":
+        if served.file is None and resource.kind == "Document" and not served.varies:
             again = await fetch(window, resource.address, _FETCH_SECONDS)
             served.varies = again is not None and again.body != now.body
-        return not served.varies
+            served.is_opaque = again is not None and _gist(again.body) != _gist(now.body)
+        return not served.varies or (not served.is_opaque and _gist(held) != _gist(now.body))
+
+
+def _gist(html: bytes) -> str:
+    return _TOKEN.sub("", decode_text(html))
 
 
 async def _file_holding(body: bytes | None, resource: Resource, files: SourceFiles) -> Path | None:

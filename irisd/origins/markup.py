@@ -23,6 +23,7 @@ Json = dict[str, Any]
 _MARKUP_FILES = (
     *(".html", ".htm", ".jsx", ".tsx", ".js", ".mjs", ".ts", ".vue", ".svelte", ".astro", ".md"),
     *(".mdx", ".j2", ".jinja", ".jinja2", ".njk", ".erb", ".php", ".twig", ".hbs", ".ejs"),
+    *(".py", ".rb", ".go"),
 )
 _BUILT = re.compile(r"(^|/)(dist|build|out|coverage|vendor|tests?|__tests__)/|\.(min|test|spec)\.")
 _MOST_SEARCHED_FILES = 2000

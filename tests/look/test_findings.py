@@ -16,6 +16,11 @@ FAULTS = {
     "failed-request": '<p>Hi</p><script>fetch("/api/missing")</script>',
 }
 ALSO_FAULTS = [
+    (
+        "covered-control",
+        '<div style="height:1500px"></div><button>Buy</button><footer style="position:fixed;inset:auto 0 0;height:80px;background:#ccc"></footer>',
+    ),
+    ("leaked-value", f"<p>Thank you, undefined. {LONG}. {LONG}."),
     ("leaked-value", "<p>Total: $NaN"),
     ("leaked-value", "<td>[object Object]"),
     ("leaked-value", "<input value=undefined aria-label=Name>"),
@@ -43,7 +48,7 @@ FINE = f"""
 <h2 style="background:linear-gradient(red,blue);background-clip:text;color:transparent">Gradient</h2>
 <label style="position:relative"><input type=checkbox><span style="position:absolute;left:0;width:24px;height:24px;background:teal"></span> Agree</label>
 <div style="position:relative"><input aria-label=Email><label style="position:absolute;inset:0;pointer-events:none">Email</label></div>
-<p>The result is undefined when the list is empty. Use <code>NaN</code> for that. Banana and Nancy.</p>
+<p>The result is undefined when the list is empty. Use <code>NaN</code> for that. Banana and Nancy.</p><p>NaNoWriMo</p>
 <h1 style="line-height:.95;width:200px">Tight <span>heading</span> <span>lines</span></h1>
 <div style="height:1500px"></div><button>Far down</button><div style="height:200px"></div>
 <footer style="position:fixed;inset:auto 0 0;height:60px;background:#eee">A bar</footer>

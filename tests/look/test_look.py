@@ -199,3 +199,56 @@ def test_other_devices_are_looked_at_without_touching_the_page(app):
     assert iris.js(
         "[window.resized ?? false, innerWidth, document.querySelector('input').value]"
     ) == [False, 1280, "half"]
+
+
+def test_what_the_user_opens_and_closes_breaks_nothing(app):
+    iris = app.iris
+    iris("look")
+    for words in (("click", "Ask"), ("press", "Escape")):
+        iris(*words)
+        look = iris("look")
+        assert ({change.severity for change in look.changes}, look.findings) == ({"moderate"}, [])
+
+
+def test_what_a_page_does_a_moment_after_loading_is_waited_for(app):
+    app.write("app.js", "setTimeout(() => { total.textContent = 'Total 5'; nope() }, 700)")
+    app.iris("run", "wait for Total 5")
+    assert [f.rule for f in app.iris("look").findings] == ["exception"]
+    edit(app, "index.html", "Basket", "Cart")
+    look = app.iris("look")
+    assert (told(look), look.resolved, look.standing) == ([("content", "index.html", 2)], [], 1)
+
+
+def test_sprites_backgrounds_and_workers_are_refreshed(app):
+    app.write(
+        "icons.svg",
+        '<svg xmlns="http://www.w3.org/2000/svg"><rect id="a" width="40" height="40" fill="red"/></svg>',
+    )
+    app.write("far.png", png("red"))
+    app.write("work.js", "importScripts('word.js'); postMessage(word)")
+    app.write("word.js", "var word = 'one'")
+    app.write("app.js", "new Worker('work.js').onmessage = ({ data }) => total.textContent = data")
+    edit(app, "index.html", "<h1>", '<svg><use href="icons.svg#a"/></svg><h1>')
+    edit(app, "index.html", "<img", '<div style="height:40px;background:url(far.png)"></div><img')
+    app.iris("run", "wait for one")
+    app.iris("look")
+    edit(app, "icons.svg", "red", "blue")
+    assert "svg" in app.iris("look").changes[0].description
+    app.write("far.png", png("blue"))
+    assert app.iris("look").changes[0].source == {"file": "far.png"}
+    edit(app, "word.js", "one", "two")
+    app.iris("look")
+    app.iris("wait", "two")
+
+
+def test_a_server_that_takes_a_moment_to_restart(visual, site):
+    tokens, words = itertools.count(10**20), ["Before"]
+    site.route("/", lambda _: Reply(f"<meta name=csrf content={next(tokens)}><h1>{words[-1]}</h1>"))
+    visual.iris("look")
+    visual.write("app.py", "title = 'After'")
+    restart = threading.Timer(1, words.append, ["After"])
+    restart.start()
+    assert visual.iris("look").changes[0].properties[0].after == "After"
+    restart.join()
+    words.append("Later still")
+    assert visual.iris("look").changed

@@ -303,6 +303,7 @@ BAR = (
 SIDEBAR = '<nav style="height:60px;overflow:auto"><p>A</p><p>B</p><p>C</p>%s<p>D</p></nav>'
 BACKGROUND = '<div class=hero style="height:40px;background:url(/%s)"></div>'
 PAIRS = {
+    "twin": ("<div><p>Same<p>Same</div><p>Same", "<div><p>Same</div><p>Same", "breaking", "is gone"),
     "bolded": ("<p>It is not cheap", "<p>It is <b>not</b> cheap", "moderate", '"not" was put in <b>'),
     "unbolded": ("<p>It is <b>not</b> cheap", "<p>It is not cheap", "moderate", "was replaced"),
     "striped": (STRIPES % "", STRIPES % "<tr><td>New", "moderate", 'tr "New" was added'),

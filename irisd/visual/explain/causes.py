@@ -213,9 +213,11 @@ def _how_it_differs(pairing: Pairing, old: Node, new: Node) -> Kind | None:
     is_picture = new.tag in PICTURE_TAGS
     # Words that only went into an inline child, or came out of one, are the same words.
     if (old.text != new.text and old.wording != new.wording) or (
-        not is_picture and _differs(old, new, "content")
+        not is_picture and _differs(old, new, "content") and not _differs(old, new, "hasValue")
     ):
         return "text"
+    if _differs(old, new, "hasValue"):
+        return None
     was, now = (node.more.get("image") for node in (old, new))
     is_replaced = was and now and was[0] == now[0] and was != now
     if (is_replaced or _differs(old, new, "content", "natural", "isBroken")) and _looks_other(
@@ -238,6 +240,10 @@ def _shows(pairing: Pairing, cause: Cause) -> bool:
         if not any(scene.shows_content(each) or _paints(each) for each in own):
             is_in_flow = node.looks.get("position") not in ("absolute", "fixed")
             return cause.moves_things and is_in_flow and _takes_room(node)
+        # Its twin may have slid into its place, pixel for pixel.
+        around = cause.anchor if cause.kind == "removed" else node.parent
+        if pairing.motion(around).is_resized and scene.is_shown(node):
+            return True
     return pairing.is_seen(cause.old, cause.node)
 
 

@@ -75,7 +75,10 @@ def add_losses(pairing: Pairing, causes: list[Cause]) -> list[Cause]:
             continue
         heir = next(matching.new_of[at] for at in old.lineage() if at in matching.new_of)
         is_masked = any("isMasked" in at.more for at in heir.lineage())
-        if is_masked or heir in pairing.ignored or not pairing.is_seen(old, None):
+        is_missed = pairing.is_seen(old, None) or (
+            pairing.motion(heir).is_resized and pairing.is_pictured(old, None)
+        )
+        if is_masked or heir in pairing.ignored or not is_missed:
             continue
         if new is None and _lives_on(pairing, old, heir):
             continue

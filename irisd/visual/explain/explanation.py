@@ -75,7 +75,7 @@ async def explain(
     *,
     max_diff_ratio: float = 0,
     ignoring: Callable[[Matching], frozenset[Node]] = lambda _: frozenset(),
-    is_news: Callable[[Cause], bool] = lambda _: True,
+    is_news: Callable[[Matching, Cause], bool] = lambda *_: True,
     with_refs: bool = False,
 ) -> Explanation:
     after = reading.state
@@ -93,7 +93,7 @@ async def explain(
     causes, tolerated = await asyncio.to_thread(
         compare_states, pairing, restyles, edits, max_diff_ratio
     )
-    causes = list(filter(is_news, causes))
+    causes = [cause for cause in causes if is_news(pairing.matching, cause)]
     told = causes[:MOST_CHANGES]
     await add_sources(pairing, reading, styles, told[:_MOST_SOURCED])
     changes = [as_change(pairing, cause) for cause in told]

@@ -89,7 +89,8 @@ def _replay(out: Terminal, data: Json) -> None:
     if data["difference"]:
         out.line("  ", (f"{'differs':<10}", "yellow"), data["difference"]["description"])
     if data.get("error"):
-        out.line("  ", FAILED, f" {data['error']['message']}")
+        said = f"{data['flow']} fails" if data["difference"] else data["error"]["message"]
+        out.line("  ", FAILED, f" {said}")
     else:
         out.line(
             "  ",
@@ -103,7 +104,8 @@ def _show_event(out: Terminal, kind: str, data: Json) -> None:
     error = data.get("error")
     if kind == "ready":
         out.line(
-            f"Watching {', '.join(data['paths'])}",
+            "Watching "
+            + ", ".join("the project" if path == "." else path for path in data["paths"]),
             f" for {data['url']}" if data.get("url") else "",
             ".",
         )

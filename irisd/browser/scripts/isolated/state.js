@@ -113,6 +113,7 @@ export function readState({ groups }, frameNumbers) {
       .filter((animation) => animation.playState === "running")
       .map((animation) => animation.effect.target),
   );
+  const engaged = new Set(document.querySelectorAll("body :is(:hover, :focus-within)"));
   [elements, numbers] = [[], new WeakMap()];
 
   function numberOf(looks) {
@@ -194,6 +195,7 @@ export function readState({ groups }, frameNumbers) {
     if (isLayer && style.pointerEvents === "none") more.ignoresPointer = true;
     if (texts.length && hasInkEffect(style, looks)) more.hasInkEffect = true;
     if (looks.display === "inline" && element.getClientRects().length > 1) more.isWrapped = true;
+    if (engaged.has(element)) more.isEngaged = true;
     if (ticksOf(element)) more.ticks = ticksOf(element);
     if (animated.has(element)) more.isAnimated = true;
     if (parent < 0 && isDark(style)) more.isDark = true;
