@@ -55,7 +55,7 @@ class Rest:
         status = (await asyncio.gather(self.run(horizon_ms), *moving))[0]
         if whole_page:
             main = await self._tab.frames.main()
-            if await main.call("spread", {"followsScroll": status.get("followsScroll")}):
+            if await main.call("spread", status):
                 await self.run(_AFTERMATH_MS)
         if self._patience.extra_seconds:
             await asyncio.sleep(self._patience.extra_seconds)

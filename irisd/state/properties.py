@@ -101,7 +101,7 @@ GROUPS: dict[str, dict[str, str | None]] = {
     "decoration": _group(
         text_decoration_line="none", text_decoration_color=None, text_decoration_style=None
     ),
-    "corners": _group(border_radius="0px"),
+    "corners": _group(border_radius=None),
 }
 USUAL = {name: value for group in GROUPS.values() for name, value in group.items()}
 

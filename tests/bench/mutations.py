@@ -85,7 +85,7 @@ def markup_mutation(folder, file, chance, attribute="class"):
     )
     kind = chance.choice(["text", "style", "added", "removed"])
     style = 'style="color: crimson"' if attribute == "class" else 'className="mutated"'
-    opening = re.sub(r' className="[^"]*"', "", found[0])
+    opening = re.sub(r' className=("[^"]*"|{[^}]*})', "", found[0])
     mutated = {
         "text": found[0].replace(f">{found[2]}<", f">Fresh {chance.randrange(999)} {found[2]}<"),
         "style": opening.replace(f"<{found[1]}", f"<{found[1]} {style}", 1),

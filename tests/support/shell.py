@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -49,6 +50,9 @@ class Shell:
         session = ["--session", self.session] if self.session else []
         command = [self.program, *session, *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        # A shell that runs the tests in the background has told them to ignore Ctrl-C.
+        if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         return subprocess.Popen(command, cwd=self.cwd, env=self.env, text=True, **pipes)
 
     def text(self, *words):

@@ -26,6 +26,7 @@ AT_REST = {
     "chart-by-frames": '<canvas id=a></canvas><script>let n = 0; const c = a.getContext("2d"); (function draw() { c.fillStyle = ++n < 100 ? "red" : "lime"; c.fillRect(0, 0, n, 40); if (n < 100) requestAnimationFrame(draw) })()</script>',
     "lazy-image": f'{TALL}<img loading=lazy src="/slow.png" style="{BOX}background:red">',
     "observed-image": f'{TALL}<img id=a style="{BOX}background:red"><script>new IntersectionObserver(([e]) => {{ if (e.isIntersecting) a.src = "/slow.png" }}).observe(a)</script>',
+    "throttled-scroll": f'{TALL}<div id=a style="{BOX}background:red"></div><script>onscroll = () => requestAnimationFrame(() => {{ if (a.getBoundingClientRect().top < innerHeight) a.style.background = "lime" }})</script>',
     "revealed": f'{TALL}<div id=a style="{BOX}"></div>{TALL}<script>new IntersectionObserver(([e]) => a.style.background = e.isIntersecting ? "lime" : "red").observe(a)</script>',
     "view-timeline": f'<style>@keyframes a{{from{{background:red}}to{{background:lime}}}}</style>{TALL}<div style="{BOX}animation:a both;animation-timeline:view();animation-range:entry"></div>',
     "skipped-content": f'{TALL}<div style="content-visibility:auto;background:red;{BOX}"><div style="{BOX}background:lime"></div></div>',

@@ -29,7 +29,8 @@
   let pump = null;
   let isHeld = false;
   let isSpread = false;
-  let followsScroll = false;
+  let observes = false;
+  let listens = false;
   const timers = new Map();
 
   // A script that spins until the clock moves must get out.
@@ -200,11 +201,11 @@
     },
   });
   hook(IntersectionObserver.prototype, "observe", (native, self, args) => {
-    followsScroll = true;
+    observes = true;
     return apply(native, self, args);
   });
   hook(EventTarget.prototype, "addEventListener", (native, self, args) => {
-    followsScroll ||= args[0] === "scroll";
+    listens ||= args[0] === "scroll";
     return apply(native, self, args);
   });
 
@@ -230,7 +231,8 @@
       time,
       requests,
       waiting: [...awaited.values()].filter((due) => due > realNow()).length,
-      followsScroll: followsScroll || Boolean(window.onscroll),
+      observes,
+      listens: listens || Boolean(window.onscroll),
     }),
     step: (until) => ({ ran: runNext(until), requests }),
     stop() {

@@ -1,12 +1,13 @@
 // What a capture takes in, and what it covers up. Only for pages that were made for a capture.
 import { askClock } from "./bridge.js";
 import { digest } from "./looks.js";
-import { realFrame } from "./motion.js";
+import { realFrame, runTimers } from "./motion.js";
 import { pageScroller } from "./scrolling.js";
 import { hasArea } from "./sight.js";
 import { allElements, allRoots, parentOf } from "./tree.js";
 
 const MOST_SCREENS = 40;
+const THROTTLE_MS = 20;
 const MASK_COLOUR = "#b8bcc4";
 
 export const masked = new WeakSet();
@@ -68,7 +69,8 @@ function endViewAnimations() {
  * Get the whole page laid out and painted, as if someone had scrolled through it. True if
  * that may have set the page to work.
  */
-export async function spread({ followsScroll }) {
+export async function spread({ observes, listens }) {
+  const followsScroll = observes || listens;
   const pane = mainPane();
   const scroller = pane ?? document.scrollingElement ?? document.documentElement;
   const { scrollHeight, clientHeight, scrollTop } = scroller;
@@ -78,7 +80,10 @@ export async function spread({ followsScroll }) {
     askClock("spread");
     for (let top = step; top < scrollHeight; top += step) {
       scroller.scrollTo({ top, behavior: "instant" });
-      await realFrame();
+      // Only an observer needs a frame to be drawn, which is most of what a step would cost.
+      if (observes) await realFrame();
+      else (pane ?? document).dispatchEvent(new Event("scroll", { bubbles: !pane }));
+      if (listens) await runTimers(askClock("status").time + THROTTLE_MS);
     }
   }
   if (scrollTop || (followsScroll && isTall)) scroller.scrollTo({ top: 0, behavior: "instant" });

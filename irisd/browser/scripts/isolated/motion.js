@@ -26,7 +26,7 @@ const within = (seconds, promise) =>
   Promise.race([promise, new Promise((resolve) => setTimeout(resolve, seconds * 1000))]);
 
 /** Run the page's timers in order. One that asks the network ends the run, to wait for it. */
-async function runTimers(until) {
+export async function runTimers(until) {
   const asked = askClock("status")?.requests;
   let count = 0;
   for (let step; count < MOST_TIMERS && (step = askClock("step", until))?.ran;) {
