@@ -25,7 +25,8 @@
   let depth = 0;
   let requests = 0;
   let frame = null;
-  let animatingSince = null;
+  let animatingSince = 0;
+  let isInFrame = false;
   let pump = null;
   let isHeld = false;
   let isSpread = false;
@@ -113,13 +114,13 @@
   // after those may be counting frames, and gets short ones.
   function nextFrameAt() {
     if (frame !== null && frame > time) return frame;
-    if (frame === null || time > frame) animatingSince = time;
+    if (!isInFrame) animatingSince = time;
     const age = time - animatingSince;
     const isCoarse = !pump && age >= 4 * FRAME_MS && age < COARSE_UNTIL_MS;
     return (frame = time + (isCoarse ? Math.min(age, COARSE_FRAME_MS) : FRAME_MS));
   }
   hook(window, "requestAnimationFrame", (_native, _self, [callback]) =>
-    add(() => callback(time), nextFrameAt()),
+    add(() => callback(time), nextFrameAt(), { isFrame: true }),
   );
   hook(window, "requestIdleCallback", (_native, _self, [callback]) => {
     let left = 50;
@@ -139,12 +140,13 @@
     time = Math.max(time, timer.due);
     if (timer.every) timer.due = time + timer.every;
     else timers.delete(id);
-    [reads, depth] = [0, timer.depth];
+    [reads, depth, isInFrame] = [0, timer.depth, Boolean(timer.isFrame)];
     try {
       timer.run();
     } catch (error) {
       reportError(error);
     }
+    isInFrame = false;
     return true;
   }
 
