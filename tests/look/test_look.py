@@ -252,3 +252,22 @@ def test_a_server_that_takes_a_moment_to_restart(visual, site):
     restart.join()
     words.append("Later still")
     assert visual.iris("look").changed
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_files_as_windows_saves_them(visual, encoding):
+    def save(colour, word):
+        files = {
+            "app.css": f"/* Café */\nh1 {{\n\tcolor: {colour};\n}}\n",
+            "index.html": f"<!doctype html>\n<link rel=stylesheet href=app.css>\n<!-- Café -->\n<h1>{word}</h1>\n",
+        }
+        for name, text in files.items():
+            visual.write(name, text.replace("\n", "\r\n").encode(encoding))
+
+    save("navy", "One")
+    visual.iris("look")
+    save("teal", "One")
+    look = visual.iris("look")
+    assert (look.refresh, told(look)) == ("swapped", [("styling", "app.css", 3)])
+    save("teal", "Two")
+    assert told(visual.iris("look")) == [("content", "index.html", 4)]
