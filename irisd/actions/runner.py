@@ -32,6 +32,7 @@ from irisd_protocol.errors import (
     NotActionable,
     NotFound,
     NotUnderstood,
+    PageLost,
     TimedOut,
 )
 from irisd_protocol.operations.hands import Acting, ActionResult, RunResult, Translation
@@ -219,7 +220,14 @@ class Runner:
         await call.progress(describe(action))
         if job.slow_mo_ms:
             await asyncio.sleep(job.slow_mo_ms / 1000)
+        tab, page = stage.tab, stage.tab.page_number
         step, failure = await perform(stage, action)
+        is_unopened = isinstance(action, Navigate) and tab.page_number == page
+        if isinstance(failure, PageLost) and is_unopened and not session.is_closed:
+            # The old page had crashed already, and the news had not reached us yet.
+            async with call.step("starting the browser", at_least_ms=30_000):
+                await session.prepare(call, SessionOptions())
+            step, failure = await perform(stage, action)
         for _ in range(job.retries):
             if isinstance(failure, NotFound | NotActionable):
                 await asyncio.sleep(job.retry_delay_ms / 1000)

@@ -30,6 +30,7 @@ def test_every_command_in_the_docs_and_the_help_is_a_valid_one():
         line
         for page in pages
         for line in re.findall(r"^(?:\$ )?iris ([a-z][^|\n]*)$", page.read_text(), re.M)
+        if line != "flow 1"  # the first line of a flow's file
     ]
     assert len(lines) > len(commands)
     for line in lines:

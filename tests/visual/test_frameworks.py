@@ -41,5 +41,5 @@ def test_an_edit_is_put_down_to_its_file_and_line(visual, project, app):
             changes = visual.one(*run, exits=5).changes
             told.append([change.get("source") for change in changes])
             expected.append([{"file": file, "line": text.count("\n", 0, text.index(old)) + 1}])
-            (project / file).write_text(text)
+            visual.iris("approve")
         assert told == expected
