@@ -70,7 +70,9 @@ class App:
         self._settings = settings
         host, port = listener.getsockname()[:2]
         events = EventLog()
-        self.history = RunHistory(data_dir, settings[known.DB_PATH], settings[known.HISTORY_RUNS])
+        self.history = RunHistory(
+            data_dir, settings[known.DB_PATH], settings[known.HISTORY_RUNS], events
+        )
         self.sessions = Sessions(pool, events, settings)
         self.dispatcher = Dispatcher(settings, own_env, own_workspace)
         self._port = Port(
@@ -80,8 +82,8 @@ class App:
         runner = Runner(self.sessions, self.history, events, settings, durable_wording)
         self._bind_daemon(control, Legacy(runner, control))
         self._bind_pages(Hands(runner), Eyes(self.sessions), SessionCommands(self.sessions))
-        self._bind_audits(Visual(pool, self.sessions, self.history, events))
-        self.dispatcher.bind(flows.FLOW, Flows(pool, self.sessions, self.history, events).flow)
+        self._bind_audits(Visual(pool, self.sessions, self.history))
+        self.dispatcher.bind(flows.FLOW, Flows(pool, self.sessions, self.history).flow)
         self.watches = WatchCommands(
             Services(pool, self.sessions, runner), events, settings, data_dir
         )

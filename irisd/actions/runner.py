@@ -124,8 +124,6 @@ class Runner:
             raise
         finally:
             past = record.as_past_run(result, status)
-            told = past.model_dump(exclude={"results", "project", "session"})
-            self._events.publish("run", call.owner, job.params.session, told)
             self._history.record(call, past)
         return result
 

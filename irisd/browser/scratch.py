@@ -36,7 +36,7 @@ class Scratch(Session):
         self._seeded_cookies: list[Any] = []
 
     async def make_ready(self, call: Call, flags: BrowserOptions, url: str) -> None:
-        given = {name: getattr(flags, name) for name in BrowserOptions.model_fields}
+        given = flags.browser_flags()
         await self.prepare(call, SessionOptions(**given | {"auth": None}), url)
         self.window.dialog_answer = "dismiss"
         self.notices.clear()

@@ -14,7 +14,6 @@ from irisd.browser.pool import BrowserPool
 from irisd.browser.scratch import Scratch
 from irisd.browser.sessions import Sessions
 from irisd.call import Call
-from irisd.events import EventLog
 from irisd.flows import files, reports
 from irisd.flows.export.spec import Exporter
 from irisd.flows.flow import Flow
@@ -40,13 +39,10 @@ _TAKES = {
 
 
 class Commands:
-    def __init__(
-        self, pool: BrowserPool, sessions: Sessions, history: RunHistory, events: EventLog
-    ) -> None:
+    def __init__(self, pool: BrowserPool, sessions: Sessions, history: RunHistory) -> None:
         self._pool = pool
         self._sessions = sessions
         self._history = history
-        self._events = events
 
     async def answer(self, call: Call, params: FlowParams) -> FlowResult:
         _check_usage(params)
@@ -92,8 +88,6 @@ class Commands:
             run = await self._replayed(call, params, flow)
             result.runs.append(run)
             past = reports.as_past_run(call, run, params.session, started_at)
-            told = past.model_dump(exclude={"results", "project", "session"})
-            self._events.publish("run", call.owner, params.session, told)
             self._history.record(call, past)
         _conclude(result)
         if params.format or params.output:

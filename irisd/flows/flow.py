@@ -53,7 +53,7 @@ class Flow:
 
     def options_under(self, params: BrowserOptions) -> BrowserOptions:
         """Flags win over the file, and their mocks add to its own."""
-        flags = {name: getattr(params, name) for name in BrowserOptions.model_fields}
+        flags = params.browser_flags()
         given = {name: value for name, value in flags.items() if value is not None}
         if params.device:
             given.setdefault("viewport", None)

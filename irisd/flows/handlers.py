@@ -3,17 +3,14 @@
 from irisd.browser.pool import BrowserPool
 from irisd.browser.sessions import Sessions
 from irisd.call import Call
-from irisd.events import EventLog
 from irisd.lazy import preload
 from irisd.store.history import RunHistory
 from irisd_protocol.operations.flows import FlowParams, FlowResult
 
 
 class Flows:
-    def __init__(
-        self, pool: BrowserPool, sessions: Sessions, history: RunHistory, events: EventLog
-    ) -> None:
-        self._services = (pool, sessions, history, events)
+    def __init__(self, pool: BrowserPool, sessions: Sessions, history: RunHistory) -> None:
+        self._services = (pool, sessions, history)
 
     async def flow(self, call: Call, params: FlowParams) -> FlowResult:
         await preload("irisd.flows.commands")

@@ -177,11 +177,7 @@ class Reader:
             is_news=since.is_news,
             with_refs=self._with_refs,
         )
-        edited = {
-            name
-            for name, new in now.state.modules.items()
-            if earlier.state.modules.get(name) != new
-        }
+        edited = now.state.modules_edited_since(earlier.state)
         for cause, change in (
             zip(told.causes, told.changes, strict=True) if since.has_actions else ()
         ):

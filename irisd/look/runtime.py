@@ -8,7 +8,7 @@ from irisd.actions.record import without_secret_queries
 from irisd.actions.summary import short_url, shorten
 from irisd.browser.journal import BACKGROUND, Entry
 from irisd.browser.resources import ASSETS, without_refresh_mark
-from irisd.state.reading import Reading
+from irisd.state.reading import Reading, file_name
 from irisd_protocol.findings import Finding, Impact
 
 _MOST = 30
@@ -42,7 +42,7 @@ async def runtime_troubles(reading: Reading, known: dict[str, Trouble]) -> dict[
             continue
         if session.journal.follows_a_block(entry) or _is_outdated(reading, entry):
             continue
-        if entry.resource == "Image" and entry.text.partition("?")[0].rpartition("/")[2] in broken:
+        if entry.resource == "Image" and file_name(entry.text) in broken:
             continue
         text = entry.text if entry.kind == "exception" else _request_text(entry, reading.url)
         key = re.sub(r"\d{4,}", "0", without_refresh_mark(text))

@@ -13,6 +13,7 @@ from irisd.browser.sources import map_url_in
 from irisd.browser.styles import stylesheets
 from irisd.browser.world import Gone
 from irisd.sourcefiles import SourceFiles
+from irisd.state.css import variables_in
 from irisd.state.hashed import stable_class
 from irisd.state.model import Declared, Node
 from irisd.state.properties import sets
@@ -21,7 +22,6 @@ from irisd_protocol.shapes import Source
 
 _STYLE_FILES = (".css", ".scss", ".sass", ".less", ".styl", ".pcss")
 _MOST_STYLE_FILES = 500
-_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)")
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _chain(won: dict[str, Declaration], name: str) -> list[Declaration]:
     first = won.get(name) or next(related, None)
     chain = [first] if first else []
     for declaration in chain:
-        variables = (won.get(variable) for variable in _VARIABLE.findall(declaration.value))
+        variables = (won.get(variable) for variable in variables_in(declaration.value))
         chain += [each for each in variables if each and each not in chain]
     return chain
 

@@ -25,6 +25,7 @@ _BRACKETED = re.compile(r"(?<!\\)\((?:[^()\\]|\\.)*\)|(?<!\\)\[(?:[^\]\\]|\\.)*\
 _PSEUDO_ELEMENT = re.compile(
     r"(?<!\\)(::[\w-]+(?:\([^)]*\))?|:(?:before|after|first-l\w+)\b)[^\s,]*$"
 )
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)")
 _CONDITION = ("@media", "@supports", "@container", "@layer", "@scope", "@starting-style")
 _LONGEST_VALUE = 200
 
@@ -77,6 +78,10 @@ class Stylesheet:
 @lru_cache(maxsize=64)
 def parsed(text: str) -> Stylesheet:
     return Stylesheet(text)
+
+
+def variables_in(value: str) -> list[str]:
+    return _VARIABLE.findall(value)
 
 
 def could_match(selector: str, handles: frozenset[str]) -> bool:

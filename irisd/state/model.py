@@ -178,6 +178,9 @@ class PageState:
                     break
         return text.strip()
 
+    def modules_edited_since(self, old: "PageState") -> set[str]:
+        return {name for name, digest in self.modules.items() if old.modules.get(name) != digest}
+
     def is_same_as(self, other: "PageState") -> bool:
         whole = attrgetter("viewport", "size", "scroll", "sheets", "modules")
         each = attrgetter("box", "text", "end", "tag", "id", "classes", "name", "looks", "more")

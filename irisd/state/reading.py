@@ -242,13 +242,13 @@ async def _image_digests(session: Session) -> dict[str, str | None]:
         return length if is_large else digest(await image.body() or b"")
 
     images = [each for each in session.tab.resources.loaded() if each.kind == "Image"]
-    names = Counter(_file_name(each.url) for each in images)
-    images = [each for each in images if names[_file_name(each.url)] == 1][:_MOST_DIGESTED]
+    names = Counter(file_name(each.url) for each in images)
+    images = [each for each in images if names[file_name(each.url)] == 1][:_MOST_DIGESTED]
     digests = await asyncio.gather(*map(of, images))
-    return {_file_name(each.url): found for each, found in zip(images, digests, strict=True)}
+    return {file_name(each.url): found for each, found in zip(images, digests, strict=True)}
 
 
-def _file_name(url: str) -> str:
+def file_name(url: str) -> str:
     return url.partition("?")[0].rpartition("/")[2]
 
 
@@ -257,7 +257,7 @@ def _add_images(nodes: list[Node], images: dict[str, str | None]) -> None:
     for node in nodes if images else ():
         background = re.search(r"url\(([^)?]+)", node.looks.get("background-image", ""))
         name = (
-            _file_name(node.more.get("content", ""))
+            file_name(node.more.get("content", ""))
             if node.tag == "img"
             else background and background[1]
         )

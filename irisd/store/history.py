@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from irisd import log
 from irisd.call import Call
+from irisd.events import EventLog
 from irisd.store import spool
 from irisd.store.location import choose_database, damaged, is_foreign
 from irisd_protocol.errors import NotFound, StorageError
@@ -19,7 +20,10 @@ _DRAIN_SECONDS = 1
 
 
 class RunHistory:
-    def __init__(self, data_dir: Path, configured_path: str, runs_kept: int) -> None:
+    def __init__(
+        self, data_dir: Path, configured_path: str, runs_kept: int, events: EventLog
+    ) -> None:
+        self._events = events
         self._path, passed_over = choose_database(data_dir, configured_path)
         self._unreported = None if self._path.exists() else passed_over
         self._spool = self._path.with_name(f"{self._path.name}.spool")
@@ -30,7 +34,9 @@ class RunHistory:
         self._trouble: StorageError | None = None
 
     def record(self, call: Call, run: PastRun) -> None:
-        """The run's text must be masked already."""
+        """Keep it, and tell subscribers. The run's text must be masked already."""
+        told = run.model_dump(exclude={"results", "project", "session"})
+        self._events.publish("run", call.owner, run.session, told)
         fields = run.model_dump(by_alias=False, exclude={"project"})
         self._report_other_database(call)
         trouble = self._trouble

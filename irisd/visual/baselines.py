@@ -9,7 +9,7 @@ from pathlib import Path
 from irisd.call import Call
 from irisd.visual.git import Git
 from irisd.visual.pixels.images import decode, encode_png
-from irisd.visual.record import STATE_SUFFIX, Record, state_path
+from irisd.visual.record import LFS_POINTER, STATE_SUFFIX, Record, state_path
 from irisd.workspace import Workspace, write_atomically
 from irisd_protocol.errors import ConfigError, StorageError
 
@@ -124,7 +124,7 @@ class Baselines:
 
     async def _content(self, id: str | None) -> bytes | None:
         data = await self._git.content(id) if self._git and id else None
-        if self._git and data and data.startswith(b"version https://git-lfs"):
+        if self._git and data and data.startswith(LFS_POINTER):
             return await self._git.run("lfs", "smudge", stdin=data) or data
         return data
 

@@ -3,7 +3,6 @@
 from irisd.browser.pool import BrowserPool
 from irisd.browser.sessions import Sessions
 from irisd.call import Call
-from irisd.events import EventLog
 from irisd.lazy import preload
 from irisd.store.history import RunHistory
 from irisd_protocol.operations.visual import (
@@ -17,13 +16,10 @@ from irisd_protocol.operations.visual import (
 
 
 class Visual:
-    def __init__(
-        self, pool: BrowserPool, sessions: Sessions, history: RunHistory, events: EventLog
-    ) -> None:
+    def __init__(self, pool: BrowserPool, sessions: Sessions, history: RunHistory) -> None:
         self._pool = pool
         self._sessions = sessions
         self._history = history
-        self._events = events
 
     async def diff(self, call: Call, params: VisualDiffParams) -> VisualReport:
         await preload("irisd.visual.regression")
@@ -31,8 +27,6 @@ class Visual:
 
         report = await run_regression(call, params, self._pool, self._sessions)
         past = as_past_run(call, report)
-        told = past.model_dump(exclude={"results", "project", "session"})
-        self._events.publish("run", call.owner, None, told)
         self._history.record(call, past)
         return report
 

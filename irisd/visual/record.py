@@ -24,7 +24,7 @@ FORMAT = 1
 STATE_SUFFIX = ".state.jsonl.gz"
 _LARGEST_STATE = 200_000_000
 _LARGEST_HEADER = 100_000
-_LFS = b"version https://git-lfs"
+LFS_POINTER = b"version https://git-lfs"
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Record:
 
     def check(self) -> None:
         for name, data in ((self.shown_as, self.png), (self._state_name, self.packed_state)):
-            if data and data.startswith(_LFS):
+            if data and data.startswith(LFS_POINTER):
                 raise StorageError(
                     f"The baseline {name} is a Git LFS pointer, not its content.",
                     hint="Run: git lfs pull",

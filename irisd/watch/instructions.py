@@ -5,7 +5,6 @@ from irisd.call import Call
 from irisd.watch.responder import Json, Responder, Save, configured_url
 from irisd_protocol.errors import ActionFailed, NotUnderstood
 from irisd_protocol.operations.hands import RunResult, Starting
-from irisd_protocol.operations.sessions import BrowserOptions
 from irisd_protocol.shapes import Problem
 
 _DEFAULT = "click submit"
@@ -48,7 +47,7 @@ class Instructions(Responder):
 
     def _job(self, url: str | None) -> Job:
         params = self._params
-        given = {name: getattr(params, name) for name in BrowserOptions.model_fields}
+        given = params.browser_flags()
         return Job(
             Starting(session=f"watch-{self._id}", timeout=params.browser_timeout, **given),
             instruction=params.instruction or _DEFAULT,

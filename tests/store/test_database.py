@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from irisd.call import Call, Connection
+from irisd.events import EventLog
 from irisd.store import spool
 from irisd.store.database import Database
 from irisd.store.history import RunHistory
@@ -51,7 +52,7 @@ async def test_what_a_killed_daemon_had_spooled_is_taken_in_once(tmp_path):
     for id in "aab":
         spool.append(waiting, row | {"id": id, "duration": 1, "results": []})
         waiting.write_text(waiting.read_text() + '\n{"format": 1, "ru')
-    history = RunHistory(tmp_path, "", 9)
+    history = RunHistory(tmp_path, "", 9, EventLog())
     listed = await history.list(Call(Connection(), {}, None), HistoryParams(all=True))
     await history.close()
     assert ([run.id for run in listed.runs], waiting.exists()) == (["b", "a"], False)

@@ -1,6 +1,5 @@
 """The declarations that differ between two states' stylesheets."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -10,7 +9,6 @@ from irisd.state.hashed import stable_class
 from irisd.state.model import Declared, Node, PageState, per_state
 from irisd.state.properties import sets
 
-_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)")
 _MOST_EDITS = 3000
 
 
@@ -95,10 +93,6 @@ def spellings_of(state: PageState) -> dict[str, list[str]]:
     return dict(spellings)
 
 
-def variables_in(value: str) -> list[str]:
-    return _VARIABLE.findall(value)
-
-
 def feeds(state: PageState, variable: str, name: str) -> bool:
     """Whether some declaration takes this property's value from the variable, at any remove."""
     users, seen = _variable_users(state), [variable]
@@ -115,7 +109,7 @@ def feeds(state: PageState, variable: str, name: str) -> bool:
 def _variable_users(state: PageState) -> dict[str, set[str]]:
     users = defaultdict(set)
     for each in state.declarations:
-        for variable in variables_in(each.value) if "var(" in each.value else ():
+        for variable in css.variables_in(each.value) if "var(" in each.value else ():
             users[variable].add(each.name)
     return users
 

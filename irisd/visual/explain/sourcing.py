@@ -33,7 +33,7 @@ async def add_sources(
         cause.source = chain[0].source if chain else None
     for cause in filter(_is_same_file, causes):
         cause.source = await asyncio.to_thread(_image_file, reading, cause.anchor.more["image"][0])
-    edited = {name for name, digest in after.modules.items() if before.modules.get(name) != digest}
+    edited = after.modules_edited_since(before)
     written = [c for c in causes if _is_markup(c) or _is_in_script(c, reading)]
     wanted = [_wanted(pairing, cause) for cause in written]
     for cause, source in zip(

@@ -1,6 +1,6 @@
 """Browser sessions: their options, their tabs and their sign-in."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -55,6 +55,10 @@ class BrowserOptions(Params):
     remote: Annotated[str | None, Cli(label="URL")] = Field(
         default=None, description="Use a remote Playwright server, by its ws:// endpoint."
     )
+
+    def browser_flags(self) -> dict[str, Any]:
+        """These options alone, out of a command's parameters."""
+        return {name: getattr(self, name) for name in BrowserOptions.model_fields}
 
 
 class SessionOptions(BrowserOptions):
